@@ -1,0 +1,9 @@
+version: v2
+lint:
+  use:
+    - STANDARD
+breaking:
+  use:
+    - WIRE_JSON
+  ignore:
+    - clbench/worker
