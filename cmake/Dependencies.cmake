@@ -1,0 +1,15 @@
+# Every library comes from the distribution. deploy/packages.sh names the Debian packages.
+
+find_package(Threads REQUIRED)
+find_package(Protobuf REQUIRED) # Module mode: Debian ships no configuration file for it.
+find_package(gRPC CONFIG REQUIRED)
+find_package(Boost 1.81 REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_library(NUMA_LIBRARY numa REQUIRED)
+find_library(PROTOBUF_STATIC_LIBRARY libprotobuf.a REQUIRED)

@@ -1,0 +1,1 @@
+clbench_library(clbench_protocol clbench_worker_messages clbench_support)

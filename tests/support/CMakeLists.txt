@@ -1,0 +1,1 @@
+clbench_library(clbench_test_support clbench_support GTest::gmock)
