@@ -1,0 +1,16 @@
+// The groups of commands that make up clbench-client. Each is defined in <group>_commands.cpp.
+#pragma once
+
+#include "client/cli/command.h"
+
+namespace clbench::cli {
+
+void add_run_commands(Command& root);      // run
+void add_query_commands(Command& root);    // devices, benchmarks, latest, doctor
+void add_compare_commands(Command& root);  // compare
+void add_history_commands(Command& root);  // import, history
+void add_check_commands(Command& root);    // check, baseline, nightly
+void add_certs_commands(Command& root);    // certs
+void add_serve_commands(Command& root);    // serve
+
+}  // namespace clbench::cli

@@ -1,0 +1,77 @@
+#include "client/cli/invocation.h"
+
+#include <algorithm>
+#include <array>
+
+#include "proto/support/descriptor.h"
+#include "proto/support/errors.h"
+#include "proto/support/model.h"
+#include "proto/support/text.h"
+
+namespace clbench::cli {
+namespace {
+
+constexpr std::array<std::string_view, 6> kFormatNames = {"table",    "json", "csv",
+                                                          "markdown", "html", "junit"};
+
+std::string quote_word(const std::string& word) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=,./:@%";
+  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
+  return "'" + join(split(word, '\''), R"('\'')") + "'";
+}
+
+}  // namespace
+
+ExitStatus worse(ExitStatus a, ExitStatus b) {
+  for (const ExitStatus status : {ExitStatus::kUsage, ExitStatus::kAlert, ExitStatus::kFailed}) {
+    if (a == status || b == status) return status;
+  }
+  return ExitStatus::kOk;
+}
+
+std::string format_name(Format format) {
+  return std::string(kFormatNames.at(static_cast<std::size_t>(format)));
+}
+
+Format parse_format(std::string_view name) {
+  const std::vector<std::string> names(kFormatNames.begin(), kFormatNames.end());
+  const auto found = std::ranges::find(names, to_lower(trim(name)));
+  if (found != names.end()) return static_cast<Format>(found - names.begin());
+  throw UsageError(unknown_word("format", name, names));
+}
+
+v1::Profile parse_profile(std::string_view name) {
+  std::vector<std::string> names;
+  for (const v1::Profile profile :
+       {v1::PROFILE_QUICK, v1::PROFILE_STANDARD, v1::PROFILE_THOROUGH}) {
+    names.push_back(profile_name(profile));
+    if (names.back() == to_lower(trim(name))) return profile;
+  }
+  throw UsageError(unknown_word("profile", name, names));
+}
+
+std::string unknown_word(std::string_view kind, std::string_view word,
+                         const std::vector<std::string>& known) {
+  const std::string start = "unknown " + std::string(kind) + " '" + clean_text(word) + "'";
+  const std::string choices = "The choices are: " + join(known, ", ");
+  if (const auto guess = closest_word(word, known)) {
+    return start + ": did you mean '" + *guess + "'? " + choices;
+  }
+  return known.empty() ? start : start + ". " + choices;
+}
+
+void warn(std::string_view message) {
+  std::vector<std::string> lines = split(message, '\n');
+  for (std::string& line : lines) line = clean_text(line);
+  write_all(STDERR_FILENO, "clbench-client: " + join(lines, "\n") + "\n");
+}
+
+std::string quote_command(const std::vector<std::string>& arguments) {
+  std::vector<std::string> words;
+  words.reserve(arguments.size());
+  for (const std::string& argument : arguments) words.push_back(quote_word(argument));
+  return clean_text(join(words, " "));
+}
+
+}  // namespace clbench::cli

@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <csignal>
+
+#include "client/cli/commands.h"
+#include "client/cli/config.h"
+#include "proto/support/errors.h"
+#include "proto/support/files.h"
+#include "proto/support/text.h"
+
+namespace clbench::cli {
+namespace {
+
+constexpr const char* kProgram = "clbench-client";
+
+void add_shared_options(Command& root, Options& options) {
+  root.option("--host", "HOST[:PORT]", options.hosts,
+              "Agents to ask; repeatable, with comma lists and ranges such as lab-[01-12]. "
+              "Default: this machine, with no agent needed")
+      .option("--inventory", "FILE", options.inventory, "TOML with groups, or a list of hosts")
+      .option("--group", "NAME", options.groups, "Only this group of the inventory; repeatable")
+      .option("--device", "SELECTOR", options.devices,
+              "An id, a type (gpu, cpu, accelerator) or part of a name; repeatable. "
+              "Default: every device")
+      .option("--format", "FORMAT", options.format, "table, json, csv, markdown, html or junit")
+      .option("-o,--output", "FILE", options.output, "Write here, not to standard output")
+      .option("--db", "FILE", options.db,
+              "The history. Default: $XDG_STATE_HOME/clbench/history.db")
+      .flag("--no-record", options.no_record, "Keep this run out of the history")
+      .option("--tls-dir", "DIR", options.tls_dir, "Holds ca.crt, tls.crt and tls.key")
+      .flag("--insecure", options.insecure, "Reach other hosts without TLS");
+}
+
+// A default from client.toml gives way where a command lacks it; a --format does not.
+Format choose_format(const Command& command, const std::string& name, bool typed) {
+  const std::vector<Format>& formats = command.formats();
+  const Format usual = formats.empty() ? Format::kTable : formats.front();
+  if (name.empty()) return usual;
+  const Format format = parse_format(name);
+  if (std::ranges::find(formats, format) != formats.end()) return format;
+  if (!typed) return usual;
+  std::vector<std::string> names(formats.size());
+  std::ranges::transform(formats, names.begin(), format_name);
+  throw UsageError(command.path() + " has no format '" + format_name(format) + "'" +
+                   (names.empty() ? "" : ". Its formats are: " + join(names, ", ")));
+}
+
+ExitStatus run_client(std::vector<std::string> arguments) {
+  Options given;
+  Command root(kProgram,
+               "Measures how OpenCL devices move data and launch work, on this machine or across "
+               "a lab, and says what is wrong and what changed.");
+  add_shared_options(root, given);
+  for (const auto add :
+       {add_run_commands, add_query_commands, add_compare_commands, add_history_commands,
+        add_check_commands, add_certs_commands, add_serve_commands}) {
+    add(root);
+  }
+  root.example("run --profile quick")
+      .example("--host lab-03 run overlap")
+      .example("--host 'lab-[01-12]' --device gpu run --format json -o lab.json")
+      .example("--inventory lab.toml nightly")
+      .example("run --help");
+
+  const Command* command = root.parse(arguments);
+  if (command == nullptr) return ExitStatus::kOk;
+  if (given.insecure && !given.tls_dir.empty()) {
+    throw UsageError("--insecure and --tls-dir contradict each other: give one");
+  }
+  Invocation call;
+  call.options = with_config(given, config_folders());
+  if (call.options.db.empty()) call.options.db = state_folder() / "history.db";
+  call.format = choose_format(*command, call.options.format, !given.format.empty());
+  arguments.insert(arguments.begin(), kProgram);
+  call.command_line = quote_command(arguments);
+  call.out = Output(call.options.output);
+  call.style = call.out.style();
+  const ExitStatus status = command->run(call);
+  return call.out.failed() ? worse(status, ExitStatus::kFailed) : status;
+}
+
+}  // namespace
+}  // namespace clbench::cli
+
+int main(int argc, char** argv) {
+  using clbench::cli::ExitStatus;
+  // A closed pipe or a file size limit must not end the client before it has saved its results.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  ExitStatus status = ExitStatus::kFailed;
+  try {
+    status = clbench::cli::run_client({argv + 1, argv + argc});
+  } catch (const clbench::UsageError& error) {
+    clbench::cli::warn(error.what());
+    status = ExitStatus::kUsage;
+  } catch (const std::exception& error) {
+    clbench::cli::warn(error.what());
+  }
+  return static_cast<int>(status);
+}

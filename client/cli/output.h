@@ -1,0 +1,42 @@
+// Where results go.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "client/render/text.h"
+
+namespace clbench::cli {
+
+// Standard output, or a file.
+class Output {
+ public:
+  Output() = default;
+  // "" and "-" mean standard output. Throws UsageError if the file could not be written, so that
+  // nothing is measured in vain. An existing file stays as it is until the first write.
+  explicit Output(const std::string& path);
+
+  // Best called once: each call replaces a file as a whole, with all that was written so far.
+  // If that fails, the text goes to standard output instead and failed() becomes true, which makes
+  // the exit status 1.
+  void write(std::string_view text);
+  bool failed() const { return failed_; }
+
+  render::Style style() const;
+
+ private:
+  void write_file(std::string_view text);
+
+  std::filesystem::path path_;
+  std::string written_;
+  bool failed_ = false;
+};
+
+// The width and colour for a descriptor: what its terminal, COLUMNS, TERM and NO_COLOR allow.
+render::Style style_of(int descriptor);
+
+// Whether the descriptor is a terminal that can redraw a line.
+bool is_live_terminal(int descriptor);
+
+}  // namespace clbench::cli

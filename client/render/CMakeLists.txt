@@ -1,0 +1,1 @@
+clbench_library(clbench_render clbench_support fmt::fmt)

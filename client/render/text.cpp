@@ -1,0 +1,117 @@
+#include "client/render/text.h"
+
+#include <algorithm>
+#include <array>
+#include <clocale>
+#include <cwchar>
+
+#include "proto/support/text.h"
+
+namespace clbench::render {
+namespace {
+
+struct Glyph {
+  std::size_t bytes = 1;
+  std::size_t columns = 1;
+};
+
+// Asks the C library's Unicode tables, whatever locale the user has.
+Glyph first_glyph(std::string_view text) {
+  if (static_cast<unsigned char>(text.front()) < 0x80) return {};
+  static const auto kUnicode = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  Glyph glyph;
+  while (glyph.bytes < text.size() && (text[glyph.bytes] & 0xC0) == 0x80) ++glyph.bytes;
+  if (kUnicode == nullptr) return glyph;
+  const auto previous = ::uselocale(kUnicode);
+  wchar_t code = 0;
+  std::mbstate_t state{};
+  if (std::mbrtowc(&code, text.data(), glyph.bytes, &state) == glyph.bytes) {
+    if (const int columns = ::wcwidth(code); columns >= 0) glyph.columns = columns;
+  }
+  ::uselocale(previous);
+  return glyph;
+}
+
+// The bytes of the longest start of `text` that fits.
+std::size_t fitting_bytes(std::string_view text, std::size_t width) {
+  std::size_t bytes = 0;
+  while (bytes < text.size()) {
+    const Glyph glyph = first_glyph(text.substr(bytes));
+    if (glyph.columns > width) break;
+    width -= glyph.columns;
+    bytes += glyph.bytes;
+  }
+  return bytes;
+}
+
+// Where to end a line of which `fits` bytes fit.
+std::size_t line_end(std::string_view text, std::size_t fits) {
+  if (fits == 0) return first_glyph(text).bytes;
+  const std::size_t space = text.rfind(' ', fits);
+  if (space != std::string_view::npos && space > 0) return space;
+  const std::size_t joint = text.find_last_of("-,/_", fits - 1);
+  return joint != std::string_view::npos && joint >= fits / 2 ? joint + 1 : fits;
+}
+
+std::string padding(std::string_view text, std::size_t width) {
+  return std::string(width - std::min(width, display_width(text)), ' ');
+}
+
+}  // namespace
+
+std::string paint(std::string_view text, Ink ink, const Style& style) {
+  constexpr std::array<const char*, 6> kCodes = {"", "1", "2", "1;32", "33", "1;31"};
+  if (!style.colour || ink == Ink::kPlain || trim(text).empty()) return std::string(text);
+  return std::string("\x1b[") + kCodes.at(static_cast<std::size_t>(ink)) + "m" + std::string(text) +
+         "\x1b[0m";
+}
+
+std::size_t display_width(std::string_view text) {
+  std::size_t width = 0;
+  while (!text.empty()) {
+    const Glyph glyph = first_glyph(text);
+    width += glyph.columns;
+    text.remove_prefix(glyph.bytes);
+  }
+  return width;
+}
+
+std::string pad_right(std::string_view text, std::size_t width) {
+  return std::string(text) + padding(text, width);
+}
+
+std::string pad_left(std::string_view text, std::size_t width) {
+  return padding(text, width) + std::string(text);
+}
+
+std::string shorten(std::string_view text, std::size_t width) {
+  if (fitting_bytes(text, width) == text.size()) return std::string(text);
+  if (width == 0) return "";
+  return std::string(text.substr(0, fitting_bytes(text, width - 1))) + "…";
+}
+
+std::vector<std::string> wrap(std::string_view text, std::size_t width) {
+  std::vector<std::string> lines;
+  text = trim(text);
+  do {
+    const std::size_t fits = fitting_bytes(text, width);
+    const std::size_t end = fits == text.size() ? fits : line_end(text, fits);
+    lines.emplace_back(trim(text.substr(0, end)));
+    text = trim(text.substr(end));
+  } while (!text.empty());
+  return lines;
+}
+
+std::string hanging(std::string_view lead, std::string_view text, std::size_t width) {
+  constexpr std::size_t kShortestLine = 10;
+  const std::size_t indent = display_width(lead);
+  const std::size_t room = std::max(width, indent + kShortestLine) - indent;
+  return std::string(lead) + join(wrap(clean_text(text), room), "\n" + std::string(indent, ' ')) +
+         "\n";
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+}  // namespace clbench::render
