@@ -1,0 +1,3 @@
+clbench_library(clbench_test_rig clbench_test_support)
+clbench_program(clbench-fake-worker fake_worker_main.cpp clbench_protocol)
+add_dependencies(clbench_test_rig clbench-fake-worker)
