@@ -1,0 +1,2 @@
+clbench_library(clbench_findings clbench_support)
+target_link_libraries(clbench_findings PRIVATE fmt::fmt)

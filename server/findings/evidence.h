@@ -1,0 +1,96 @@
+// What every rule needs: finding rows, reading their intervals, and writing the verdict.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clbench/v1/result.pb.h"
+#include "proto/support/model.h"
+
+namespace clbench::findings {
+
+// A measurement of the result being judged. Null stands for one that is missing.
+using Row = const v1::Measurement*;
+using Rows = std::vector<Row>;
+using Verdict = std::optional<v1::Finding>;
+
+// One benchmark on one device.
+struct Subject {
+  const v1::Device& device;
+  const v1::BenchmarkResult& result;
+
+  // The rows of `metric` that have a usable value and all of `labels`.
+  Rows rows(std::string_view metric, const Labels& labels = {},
+            v1::Clock clock = v1::CLOCK_HOST) const;
+  // The first of them.
+  Row row(std::string_view metric, const Labels& labels = {},
+          v1::Clock clock = v1::CLOCK_HOST) const;
+
+  bool is_cpu() const { return device.type() == v1::DEVICE_TYPE_CPU; }
+  bool shares_memory() const { return is_cpu() || device.unified_memory(); }
+  bool disturbed() const { return result.contended() || result.forced(); }
+};
+
+// The ends of a row's confidence interval; its value where it has none.
+double low(Row row);
+double high(Row row);
+
+std::string label_of(Row row, const std::string& name);
+// A numeric label, or 0.
+double number_of(Row row, const std::string& name);
+double size_of(Row row);
+
+// The row's labels with `changes` made. An empty value takes a label away.
+Labels labels_with(Row row, const Labels& changes = {});
+// The labels on which all of the rows agree.
+Labels common_labels(const Rows& rows);
+
+template <typename Predicate>
+Rows those(Rows rows, Predicate keep) {
+  std::erase_if(rows, [&](Row row) { return !keep(row); });
+  return rows;
+}
+
+// The first row with the greatest key.
+template <typename Key>
+Row greatest(const Rows& rows, Key key) {
+  return rows.empty() ? nullptr : *std::ranges::max_element(rows, {}, key);
+}
+
+Rows labelled(const Rows& rows, const Labels& labels);
+Row highest(const Rows& rows);
+Row lowest(const Rows& rows);
+
+// "48.6 GB/s", "128 MiB", "8.1x", "write".
+std::string value_text(Row row);
+std::string size_text(Row row);
+std::string factor_text(double factor);
+std::string transfer_word(Row row);
+
+// A finding in the making. It is a warning until something excuses it.
+class Draft {
+ public:
+  Draft(std::string_view code, const Labels& labels);
+
+  // Each adds a sentence.
+  Draft& say(std::string_view sentence);
+  Draft& advise(std::string_view sentence);
+  // Makes it a note, and says why if a reason is given and it was not one already.
+  Draft& note(std::string_view reason = {});
+  // Adds evidence, leaving out missing and repeated rows. The first rows given are the ones kept.
+  Draft& cite(const Rows& rows);
+
+  Verdict done() { return std::move(finding_); }
+
+ private:
+  v1::Finding finding_;
+  Rows cited_;
+};
+
+inline constexpr std::string_view kDisturbed = "Other work ran meanwhile, and may be the cause.";
+
+}  // namespace clbench::findings

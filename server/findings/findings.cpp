@@ -1,0 +1,41 @@
+#include "server/findings/findings.h"
+
+#include <algorithm>
+#include <array>
+
+#include "server/findings/rules.h"
+
+namespace clbench::findings {
+namespace {
+
+// Faults that put figures in doubt come first, then what costs a program the most.
+constexpr std::array kRules = {finish_returns_early,
+                               event_timer_unreliable,
+                               above_link_limit,
+                               link_degraded,
+                               throttled,
+                               nonblocking_blocks,
+                               no_host_overlap,
+                               no_compute_overlap,
+                               pageable_slow,
+                               slow_map,
+                               slow_mapped_access,
+                               dispatch_bound,
+                               zero_copy,
+                               write_map_reads_back,
+                               host_time_includes_wait,
+                               noisy};
+
+}  // namespace
+
+std::vector<v1::Finding> judge(const v1::Device& device, const v1::BenchmarkResult& result) {
+  const Subject subject{device, result};
+  std::vector<v1::Finding> findings;
+  for (const auto rule : kRules) {
+    if (Verdict verdict = rule(subject)) findings.push_back(std::move(*verdict));
+  }
+  std::ranges::stable_sort(findings, std::greater(), &v1::Finding::severity);
+  return findings;
+}
+
+}  // namespace clbench::findings

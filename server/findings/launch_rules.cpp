@@ -1,0 +1,116 @@
+// What does it cost to start work-items and kernels?
+#include <fmt/format.h>
+
+#include "proto/support/units.h"
+#include "server/findings/rules.h"
+
+namespace clbench::findings {
+namespace {
+
+// The offset copy reads one float and writes one.
+constexpr double kBytesPerItem = 8;
+// The share of the work-item ceiling that a copy held back by it reaches: its median, and the least
+// that the two intervals allow.
+constexpr double kAtCeiling = 0.85;
+constexpr double kSurelyNearCeiling = 0.7;
+constexpr double kCure = 1.5;
+// The group that people try first, being a warp. It leads the message if it is bound.
+constexpr double kUsualGroup = 32;
+// How much of a blocking launch the kernel must take for the two times to look alike.
+constexpr double kMostlyWaiting = 0.5;
+
+double group_of(Row row) { return number_of(row, "local_size"); }
+
+Row rate_for(const Subject& subject, Row copy) {
+  return subject.row("work_item_rate", {{"local_size", label_of(copy, "local_size")}});
+}
+
+// For each group size, the copy at the median offset. One lucky or misaligned offset decides
+// nothing.
+Rows typical_copies(const Subject& subject) {
+  Rows typical;
+  for (const Row rate : subject.rows("work_item_rate")) {
+    Rows copies = subject.rows("offset_copy_bandwidth", labels_with(rate));
+    std::ranges::sort(copies, {}, [](Row row) { return row->value(); });
+    if (!copies.empty()) typical.push_back(copies[copies.size() / 2]);
+  }
+  return typical;
+}
+
+bool is_bound(const Subject& subject, Row copy) {
+  const Row rate = rate_for(subject, copy);
+  return rate && copy->value() >= kAtCeiling * kBytesPerItem * rate->value() &&
+         low(copy) >= kSurelyNearCeiling * kBytesPerItem * high(rate);
+}
+
+}  // namespace
+
+Verdict dispatch_bound(const Subject& subject) {
+  const Rows copies = typical_copies(subject);
+  const Rows bound = those(copies, [&](Row copy) { return is_bound(subject, copy); });
+  const Row worst = greatest(
+      bound, [](Row copy) { return std::pair(group_of(copy) == kUsualGroup, -group_of(copy)); });
+  if (!worst) return std::nullopt;
+  const Row rate = rate_for(subject, worst);
+  const Labels group = {{"local_size", label_of(worst, "local_size")}};
+  Draft draft("dispatch-bound", group);
+  draft.say(fmt::format(
+      "In groups of {} the device starts work-items at {}, which caps a copy of one float an item "
+      "at {} (read plus written). The copy reaches {}.",
+      group_of(worst), value_text(rate), format_value(kBytesPerItem * rate->value(), "B/s"),
+      value_text(worst)));
+  draft.cite({rate, worst, subject.row("offset_copy_ceiling", group)});
+  const Row larger =
+      highest(those(copies, [&](Row row) { return group_of(row) > group_of(worst); }));
+  if (larger && larger->value() >= kCure * worst->value()) {
+    draft.note().advise(fmt::format("Use groups of {}: the same copy reaches {}, {} faster.",
+                                    group_of(larger), value_text(larger),
+                                    factor_text(larger->value() / worst->value())));
+  } else {
+    draft.advise(larger ? fmt::format("Larger groups do not help: {} in groups of {}.",
+                                      value_text(larger), group_of(larger))
+                        : "This run measured no larger group.");
+    draft.advise(
+        "Give each work-item more to do (float4, or a loop), which this run did not measure.");
+  }
+  if (larger) draft.cite({larger, rate_for(subject, larger)});
+  if (subject.is_cpu()) draft.note("This is normal for a CPU device.");
+  // Where some group is clearly held back by memory instead, dispatch costs little.
+  const bool escapes = std::ranges::any_of(copies, [&](Row copy) {
+    const Row its_rate = rate_for(subject, copy);
+    return its_rate && high(copy) < kAtCeiling * kBytesPerItem * low(its_rate);
+  });
+  if (escapes || (!larger && subject.result.narrowed())) draft.note();
+  return draft.done();
+}
+
+Verdict host_time_includes_wait(const Subject& subject) {
+  const Row host = subject.row("host_time", {{"wait", "blocking"}});
+  const Row enqueue = subject.row("host_time", {{"wait", "nonblocking"}});
+  const Row device = subject.row("device_time", {{"wait", "blocking"}}, v1::CLOCK_DEVICE);
+  const Row overhead = subject.row("launch_overhead");
+  if (!host) return std::nullopt;
+  const bool enqueue_is_short = enqueue && enqueue->value() <= kMostlyWaiting * host->value();
+  if (device ? device->value() < kMostlyWaiting * host->value() : !enqueue_is_short) {
+    return std::nullopt;
+  }
+  Draft draft("host-time-includes-wait", {{"wait", "blocking"}});
+  if (device) {
+    const double rest = overhead ? overhead->value() : host->value() - device->value();
+    draft.say(fmt::format("A blocking launch takes {} on the host, which includes the kernel's {}.",
+                          value_text(host), value_text(device)));
+    if (rest > 0) draft.say(fmt::format("The overhead is {}.", format_value(rest, "s")));
+  } else {
+    draft.say(
+        fmt::format("A blocking launch takes {} on the host, most of it waiting for the kernel.",
+                    value_text(host)));
+  }
+  draft.advise("Do not add host time to device time.");
+  if (enqueue_is_short) {
+    draft.advise(
+        fmt::format("Launch without waiting, and the host is free after {}.", value_text(enqueue)));
+  }
+  return draft.note().cite({host, device, overhead, enqueue}).done();
+}
+
+}  // namespace clbench::findings

@@ -1,0 +1,206 @@
+// Does a non-blocking transfer return, and does other work hide it?
+#include <fmt/format.h>
+
+#include "proto/support/units.h"
+#include "server/findings/rules.h"
+
+namespace clbench::findings {
+namespace {
+
+// Asynchronous calls take up to 0.15 of their transfer; one that copies part of the data takes
+// 0.58.
+constexpr double kBlockingShare = 0.3;
+// In a shorter transfer the call's fixed cost alone is a large share.
+constexpr double kShortestTransferSeconds = 500e-6;
+constexpr double kSmallestTransferBytes = 4 * kMiB;
+// Between these two an overlap is partial, and neither a fault nor a remedy.
+constexpr double kNoOverlap = 0.25;
+constexpr double kGoodOverlap = 0.5;
+
+constexpr std::string_view kSharedCores =
+    "This is normal for a CPU device, which shares its cores with the host.";
+
+Row completion_of(const Subject& subject, Row share) {
+  return subject.row("completion_time", labels_with(share, {{"blocking", "false"}}));
+}
+
+bool blocks(const Subject& subject, Row share) {
+  const Row completion = completion_of(subject, share);
+  return low(share) >= kBlockingShare && size_of(share) >= kSmallestTransferBytes &&
+         (!completion || completion->value() >= kShortestTransferSeconds);
+}
+
+void advise_on_blocking(const Subject& subject, Row worst, Draft& draft) {
+  const auto returns = [](Row row) { return row->value() < kBlockingShare; };
+  const Row pinned = subject.row("enqueue_share", labels_with(worst, {{"memory", "pinned"}}));
+  const Row smaller =
+      greatest(those(subject.rows("enqueue_share", labels_with(worst, {{"size", ""}})),
+                     [&](Row row) { return returns(row) && size_of(row) < size_of(worst); }),
+               size_of);
+  if (pinned && returns(pinned)) {
+    const Row before = completion_of(subject, worst);
+    const Row after = completion_of(subject, pinned);
+    const bool faster = before && after && low(before) > 1.1 * high(after);
+    draft.advise(fmt::format(
+        "Use pinned memory (a mapped CL_MEM_ALLOC_HOST_PTR buffer): the same {} holds the host "
+        "for {}{}.",
+        transfer_word(worst), format_percent(pinned->value()),
+        faster ? ", and runs " + factor_text(before->value() / after->value()) + " faster" : ""));
+    draft.cite({pinned, after});
+  } else if (!pinned) {
+    draft.advise("Pinned memory is the usual remedy; this run did not measure it.");
+  } else {
+    draft.advise(fmt::format(
+        "Pinned memory is no remedy here ({}). Try making the call from a thread of its own; this "
+        "run did not measure that.",
+        format_percent(pinned->value())));
+    draft.cite({pinned});
+  }
+  if (smaller) {
+    draft.advise(fmt::format("A single {} {} holds the host for {}.", size_text(smaller),
+                             transfer_word(smaller), format_percent(smaller->value())));
+    draft.cite({smaller});
+  }
+}
+
+bool is_serial(Row row) { return high(row) < kNoOverlap; }
+
+// The best variant that hides a transfer in the same direction.
+Row remedy_for(Row serial, const Rows& variants) {
+  return highest(those(labelled(variants, {{"direction", label_of(serial, "direction")}}),
+                       [](Row row) { return row->value() >= kGoodOverlap; }));
+}
+
+// The serial variant to lead with: one without a remedy, and pinned, before the others.
+Row worst_of(const Rows& serial, const Rows& variants) {
+  return greatest(serial, [&](Row row) {
+    return std::tuple(!remedy_for(row, variants), label_of(row, "flush") != "false",
+                      label_of(row, "memory") == "pinned", size_of(row));
+  });
+}
+
+std::string hidden_text(Row row) { return format_percent(std::clamp(row->value(), 0.0, 1.0)); }
+
+void describe_serial(Row row, std::string_view work, Draft& draft) {
+  draft.say(fmt::format("A {} {} with {} memory overlaps {} by {}.", size_text(row),
+                        transfer_word(row), label_of(row, "memory"), work, hidden_text(row)));
+  const v1::Timeline& timeline = row->timeline();
+  if (timeline.parts_size() != 2) return;
+  draft.say(fmt::format("Alone they take {} and {}; together, {}.",
+                        format_value(timeline.parts(0).alone_seconds(), "s"),
+                        format_value(timeline.parts(1).alone_seconds(), "s"),
+                        format_value(timeline.together_seconds(), "s")));
+}
+
+// The total cannot tell a call that blocks from a copy put off until the wait. The call's share
+// can.
+void explain_serial_host(const Subject& subject, Row worst, Draft& draft) {
+  const Row share = subject.row("enqueue_share", labels_with(worst, {{"flush", ""}}));
+  if (!share) return;
+  draft.cite({share});
+  if (blocks(subject, share)) {
+    draft.note().say(fmt::format("The call itself blocks, for {} of the transfer.",
+                                 format_percent(share->value())));
+  } else if (high(share) < kBlockingShare && !subject.is_cpu()) {
+    draft.say(
+        fmt::format("The call returns after {} of the transfer, so the copy is put off "
+                    "until the host waits.",
+                    format_percent(share->value())));
+  }
+}
+
+// Pageable memory and an unflushed queue are allowed to be serial.
+bool is_best_practice(Row row) {
+  return label_of(row, "memory") == "pinned" && label_of(row, "flush") != "false";
+}
+
+}  // namespace
+
+Verdict nonblocking_blocks(const Subject& subject) {
+  const Rows blocking =
+      those(subject.rows("enqueue_share"), [&](Row row) { return blocks(subject, row); });
+  // Writes before reads, so that noise does not change the example from run to run.
+  const Row worst = greatest(blocking, [](Row row) {
+    return std::tuple(size_of(row), label_of(row, "memory") == "pageable",
+                      label_of(row, "direction") == "h2d");
+  });
+  if (!worst) return std::nullopt;
+  const Row call = subject.row("call_time", labels_with(worst, {{"blocking", "false"}}));
+  const Row completion = completion_of(subject, worst);
+  Draft draft("nonblocking-blocks", common_labels(blocking));
+  draft.say(fmt::format(
+      "A non-blocking {} {} with {} memory holds the host for {} of the transfer{}.",
+      size_text(worst), transfer_word(worst), label_of(worst, "memory"),
+      format_percent(worst->value()),
+      call && completion ? fmt::format(" ({} of {})", value_text(call), value_text(completion))
+                         : ""));
+  draft.cite({worst, call, completion});
+  advise_on_blocking(subject, worst, draft);
+  if (subject.is_cpu()) draft.note(kSharedCores);
+  return draft.cite(blocking).done();
+}
+
+Verdict no_host_overlap(const Subject& subject) {
+  const Rows variants = subject.rows("host_overlap");
+  const Rows serial = those(variants, is_serial);
+  const Row worst = worst_of(serial, variants);
+  if (!worst) return std::nullopt;
+  const Row remedy = remedy_for(worst, variants);
+  Draft draft("no-host-overlap", common_labels(serial));
+  describe_serial(
+      worst, label_of(worst, "flush") == "false" ? "host work, unflushed," : "host work", draft);
+  draft.cite({worst, remedy});
+  if (subject.is_cpu()) draft.note(kSharedCores);
+  explain_serial_host(subject, worst, draft);
+  if (remedy) {
+    draft.note().advise(fmt::format(
+        "Use {} memory{}: a {} {} then overlaps by {}.", label_of(remedy, "memory"),
+        label_of(worst, "flush") == "false" ? " and call clFlush after the enqueue" : "",
+        size_text(remedy), transfer_word(remedy), hidden_text(remedy)));
+  } else {
+    draft.advise("No variant in this run hid the transfer.");
+    draft.advise(subject.is_cpu() ? "Leave the device a free core, or map buffers and copy nothing."
+                                  : "Try waiting for it on a thread of its own, which this run did "
+                                    "not measure.");
+  }
+  if (!is_best_practice(worst)) draft.note();
+  if (subject.disturbed()) draft.note(kDisturbed);
+  return draft.cite(serial).done();
+}
+
+Verdict no_compute_overlap(const Subject& subject) {
+  // One in-order queue is serial by definition, and an out-of-order queue is free to be.
+  const Rows variants = those(subject.rows("compute_overlap"),
+                              [](Row row) { return label_of(row, "queues") != "one"; });
+  const Rows serial = those(labelled(variants, {{"queues", "two"}}), is_serial);
+  const Row worst = worst_of(serial, variants);
+  if (!worst) return std::nullopt;
+  const Row remedy = remedy_for(worst, variants);
+  Draft draft("no-compute-overlap", common_labels(serial));
+  describe_serial(worst, "a kernel on a second queue", draft);
+  draft.cite({worst, remedy});
+  if (subject.is_cpu()) {
+    draft.note("This is normal for a CPU device, whose cores do both the copy and the kernel.");
+  } else if (subject.shares_memory()) {
+    draft.note("This is normal for a device that shares the host's memory.");
+  }
+  if (remedy) {
+    draft.note().advise(fmt::format(
+        "Use {} memory and {}: a {} {} then overlaps by {}.", label_of(remedy, "memory"),
+        label_of(remedy, "queues") == "two" ? "two queues" : "an out-of-order queue",
+        size_text(remedy), transfer_word(remedy), hidden_text(remedy)));
+  } else {
+    draft.advise(
+        "No variant in this run hid the transfer. Keep data on the device between kernels.");
+    if (const Row gain = highest(subject.rows("pipeline_gain"))) {
+      draft.advise(fmt::format("A chunked pipeline ran at {} the speed of the serial form.",
+                               factor_text(gain->value())));
+      draft.cite({gain});
+    }
+  }
+  if (!is_best_practice(worst)) draft.note();
+  if (subject.disturbed()) draft.note(kDisturbed);
+  return draft.cite(serial).done();
+}
+
+}  // namespace clbench::findings

@@ -1,0 +1,182 @@
+// Do transfers reach what the memory and the link allow?
+#include <fmt/format.h>
+
+#include "proto/support/units.h"
+#include "server/findings/rules.h"
+
+namespace clbench::findings {
+namespace {
+
+// Pageable figures move by up to 9% from run to run. Half as fast again is worth changing code for.
+constexpr double kWorthPinning = 1.5;
+constexpr double kWorthStaging = 1.1;
+// Smaller transfers measure latency.
+constexpr double kSmallestBytes = kMiB;
+// Packet headers keep real transfers several percent under the ceiling, so this is clock error
+// only.
+constexpr double kCeilingTolerance = 1.02;
+
+Row sibling(const Subject& subject, Row row, const std::string& memory) {
+  return subject.row("bandwidth", labels_with(row, {{"memory", memory}}));
+}
+
+// The largest pageable transfer that has a pinned one to compare with.
+Row largest_pageable(const Subject& subject, const std::string& direction) {
+  return greatest(
+      those(subject.rows("bandwidth", {{"direction", direction}, {"memory", "pageable"}}),
+            [&](Row row) {
+              return size_of(row) >= kSmallestBytes && sibling(subject, row, "pinned");
+            }),
+      size_of);
+}
+
+std::string staging_text(Row staged) {
+  const std::string chunk = label(staged->details(), "chunk_size");
+  const std::string threads = label(staged->details(), "threads");
+  std::string text = "pinned chunks";
+  if (const std::uint64_t bytes = std::strtoull(chunk.c_str(), nullptr, 10)) {
+    text += " of " + format_size(bytes);
+  }
+  if (!threads.empty()) text += " with " + threads + (threads == "1" ? " thread" : " threads");
+  return text;
+}
+
+void advise_on_staging(const Subject& subject, Row pageable, Draft& draft) {
+  const Row staged = greatest(
+      subject.rows("bandwidth", labels_with(pageable, {{"memory", "staged"}, {"size", ""}})),
+      size_of);
+  if (!staged) return;
+  const Row plain = sibling(subject, staged, "pageable");
+  const double gain = staged->value() / (plain ? plain : pageable)->value();
+  if (gain >= kWorthStaging) {
+    draft.advise(fmt::format("If the data must stay pageable, stage it through {}: {}, {} faster.",
+                             staging_text(staged), value_text(staged), factor_text(gain)));
+  } else {
+    draft.advise(fmt::format("Staging it through {} does not help ({}).", staging_text(staged),
+                             value_text(staged)));
+  }
+  draft.cite({staged});
+}
+
+// PCIe 1 and 2 spend two bits in ten on line coding, later generations two in 130.
+double lane_rate(double gigatransfers) {
+  return gigatransfers * (gigatransfers < 8 ? 8.0 / 10 : 128.0 / 130);
+}
+
+// What the link would carry at the best speed and width that card and slot share.
+double best_ceiling(const v1::Link& link) {
+  double ceiling = link.ceiling();
+  if (link.gigatransfers() > 0 && link.max_gigatransfers() > link.gigatransfers()) {
+    ceiling *= lane_rate(link.max_gigatransfers()) / lane_rate(link.gigatransfers());
+  }
+  if (link.width() > 0 && link.max_width() > link.width()) {
+    ceiling *= static_cast<double>(link.max_width()) / link.width();
+  }
+  return ceiling;
+}
+
+std::string link_text(double gigatransfers, unsigned width) {
+  if (gigatransfers <= 0) return fmt::format("x{}", width);
+  return width == 0 ? fmt::format("{:g} GT/s", gigatransfers)
+                    : fmt::format("{:g} GT/s x{}", gigatransfers, width);
+}
+
+// Every rate of data that has to cross the link.
+Rows link_traffic(const Subject& subject) {
+  Rows traffic;
+  for (const char* metric : {"bandwidth", "duplex_bandwidth", "shared_bandwidth"}) {
+    for (const char* direction : {"h2d", "d2h", "bidirectional"}) {
+      const Rows rows = subject.rows(metric, {{"direction", direction}});
+      traffic.insert(traffic.end(), rows.begin(), rows.end());
+    }
+  }
+  return traffic;
+}
+
+double ways(Row row) { return label_of(row, "direction") == "bidirectional" ? 2 : 1; }
+
+Rows faster_than(const Subject& subject, double ceiling) {
+  return those(link_traffic(subject),
+               [&](Row row) { return low(row) > kCeilingTolerance * ceiling * ways(row); });
+}
+
+}  // namespace
+
+Verdict pageable_slow(const Subject& subject) {
+  const Rows slow =
+      those({largest_pageable(subject, "h2d"), largest_pageable(subject, "d2h")}, [&](Row row) {
+        return row && low(sibling(subject, row, "pinned")) >= kWorthPinning * high(row);
+      });
+  if (slow.empty()) return std::nullopt;
+  const Row first = slow.front();
+  const Row pinned = sibling(subject, first, "pinned");
+  Draft draft("pageable-slow", common_labels(slow));
+  for (const Row row : slow) {
+    const Row fast = sibling(subject, row, "pinned");
+    draft.say(fmt::format("A {} {} runs at {} with pageable memory and {} with pinned.",
+                          size_text(row), transfer_word(row), value_text(row), value_text(fast)));
+    draft.cite({row, fast});
+  }
+  draft.advise(fmt::format(
+      "Keep the data in pinned memory (a mapped CL_MEM_ALLOC_HOST_PTR buffer): the {} runs at {}, "
+      "{} faster.",
+      transfer_word(first), value_text(pinned), factor_text(pinned->value() / first->value())));
+  advise_on_staging(subject, first, draft);
+  if (subject.shares_memory()) {
+    draft.note("The device shares the host's memory, so a mapped buffer may need no copy at all.");
+  }
+  return draft.done();
+}
+
+Verdict above_link_limit(const Subject& subject) {
+  const v1::Link& link = subject.result.context().link();
+  if (subject.shares_memory() || link.ceiling() <= 0) return std::nullopt;
+  // Against the best that the link can do: it may have been read while it rested.
+  const double ceiling = best_ceiling(link);
+  const Rows above = faster_than(subject, ceiling);
+  const Row worst = greatest(above, [](Row row) { return row->value() / ways(row); });
+  if (!worst) return std::nullopt;
+  return Draft("above-link-limit", common_labels(above))
+      .say(fmt::format(
+          "A {} {} with {} memory shows {}, but a PCIe link of {} carries at most {}{}.",
+          size_text(worst), transfer_word(worst), label_of(worst, "memory"), value_text(worst),
+          link_text(std::max(link.gigatransfers(), link.max_gigatransfers()),
+                    std::max(link.width(), link.max_width())),
+          format_value(ceiling * ways(worst), "B/s"), ways(worst) > 1 ? " both ways" : ""))
+      .advise(
+          "Do not quote this as a PCIe rate. The driver may keep the buffer in host memory, "
+          "the device may have another link, or a virtual machine may misreport this one. "
+          "Compare with `lspci -vv` on the physical host.")
+      .cite({worst})
+      .cite(above)
+      .done();
+}
+
+Verdict link_degraded(const Subject& subject) {
+  const v1::Link& link = subject.result.context().link();
+  const bool narrow = link.width() > 0 && link.width() < link.max_width();
+  const bool slow = link.gigatransfers() > 0 && link.gigatransfers() < link.max_gigatransfers();
+  if (subject.shares_memory() || (!narrow && !slow)) return std::nullopt;
+  // Data that moved faster than the reading allows shows that the link was read at rest.
+  if (link.ceiling() > 0 && !faster_than(subject, link.ceiling()).empty()) return std::nullopt;
+  Draft draft("link-degraded", {});
+  draft.say(fmt::format("The PCIe link runs at {}; the card and its slot can do {}.",
+                        link_text(link.gigatransfers(), link.width()),
+                        link_text(link.max_gigatransfers(), link.max_width())));
+  if (link.ceiling() > 0) {
+    draft.say(fmt::format("That allows {} each way instead of {}.",
+                          format_value(link.ceiling(), "B/s"),
+                          format_value(best_ceiling(link), "B/s")));
+  }
+  const Row best = highest(those(link_traffic(subject), [](Row row) { return ways(row) == 1; }));
+  if (best) {
+    draft.say(fmt::format("The fastest transfer reached {}.", value_text(best))).cite({best});
+  } else if (!narrow) {
+    draft.note("A link may slow down when it has little to carry; `run transfer` settles it.");
+  }
+  draft.advise(narrow ? "Reseat the card and its riser, and check whether the slot shares lanes."
+                      : "Check the slot's speed and power saving in the firmware, and the riser.");
+  return draft.done();
+}
+
+}  // namespace clbench::findings

@@ -1,0 +1,143 @@
+// Can the figures be believed?
+#include <fmt/format.h>
+
+#include "proto/support/text.h"
+#include "proto/support/units.h"
+#include "server/findings/rules.h"
+#include "server/protocol/timer_check.h"
+
+namespace clbench::findings {
+namespace {
+
+// An interval wider than this share of its value hides the losses that are worth an alert.
+constexpr double kWideInterval = 0.3;
+
+template <typename Predicate>
+Rows all_rows(const Subject& subject, Predicate keep) {
+  Rows rows;
+  for (const v1::Measurement& row : subject.result.measurements()) rows.push_back(&row);
+  return those(rows, keep);
+}
+
+// Whether the whole interval lies on one side of the believable range.
+bool surely_disagrees(Row row) {
+  return !timer_agrees(low(row)) && !timer_agrees(high(row)) && (low(row) > 1) == (high(row) > 1);
+}
+
+std::string disagreement_text(Row row) {
+  const std::string command = label_of(row, "command");
+  if (!is_measured(*row))
+    return fmt::format("The event of a {} is unusable: {}.", command, row->reason());
+  const double ratio = row->value();
+  if (ratio < 0) return fmt::format("The event of a {} ends before it starts.", command);
+  return fmt::format("The event of a {} shows {} the time that the host's clock measures.", command,
+                     ratio > 1 ? factor_text(ratio) : format_percent(ratio) + " of");
+}
+
+// A card at its power limit under full load is working as designed. So is one that its
+// administrator holds at a lower clock.
+bool is_by_design(const std::string& reason) {
+  const std::string words = to_lower(reason);
+  const auto has = [&](const char* word) { return words.find(word) != std::string::npos; };
+  return (has("power") && !has("brake")) || has("setting") || has("idle");
+}
+
+// Shares and overlaps can be near zero, so their width is taken against the whole.
+double relative_width(Row row) {
+  const double scale = row->unit() == "ratio" ? std::max(1.0, row->value()) : row->value();
+  return scale > 0 ? (high(row) - low(row)) / scale : 0;
+}
+
+}  // namespace
+
+Verdict event_timer_unreliable(const Subject& subject) {
+  const Rows wrong = all_rows(subject, [](Row row) {
+    return row->metric() == "timer_agreement" && is_measured(*row) && !timer_agrees(row->value());
+  });
+  const Row worst = greatest(wrong, surely_disagrees);
+  if (!worst) return std::nullopt;
+  const Rows withheld = all_rows(subject, [](Row row) {
+    return row->clock() == v1::CLOCK_DEVICE && row->status() == v1::STATUS_FAILED;
+  });
+  Draft draft("event-timer-unreliable", common_labels(wrong));
+  draft.say(disagreement_text(worst));
+  if (!withheld.empty()) draft.say("Device times are withheld; host times stand.");
+  if (!surely_disagrees(worst)) draft.note("The samples scatter, so a busy host may be the cause.");
+  return draft
+      .advise(
+          "Time commands with the host's clock, around the enqueue and the wait. `--trace` "
+          "records the raw timestamps for a report to the driver's vendor.")
+      .cite(wrong)
+      .cite(withheld)
+      .done();
+}
+
+Verdict finish_returns_early(const Subject& subject) {
+  const Row share = highest(subject.rows("early_finish_share"));
+  if (!share || share->value() <= 0) return std::nullopt;
+  return Draft("finish-returns-early", {})
+      .say(fmt::format("After a clFlush, clFinish returned before its command was complete in {} "
+                       "of trials. A program that trusts it reads stale data and times nothing.",
+                       format_percent(share->value())))
+      .advise(
+          "Wait on the command's event with clWaitForEvents, as clbench does for these "
+          "figures, and update the driver.")
+      .cite({share})
+      .done();
+}
+
+Verdict throttled(const Subject& subject) {
+  const v1::Context& context = subject.result.context();
+  if (!context.throttled()) return std::nullopt;
+  const std::vector<std::string> reasons(context.throttle_reasons().begin(),
+                                         context.throttle_reasons().end());
+  Draft draft("throttled", {});
+  draft.say(fmt::format("The device was throttled{}.",
+                        reasons.empty() ? "" : " (" + join(reasons, ", ") + ")"));
+  if (context.has_core_clock_hertz() && context.has_max_core_clock_hertz()) {
+    draft.say(fmt::format("Its clock was {:.0f} of {:.0f} MHz.", context.core_clock_hertz() / 1e6,
+                          context.max_core_clock_hertz() / 1e6));
+  }
+  if (context.has_temperature_celsius()) {
+    draft.say(fmt::format("It was at {:.0f} °C.", context.temperature_celsius()));
+  }
+  if (!reasons.empty() && std::ranges::all_of(reasons, is_by_design)) {
+    draft.note().advise("Compare these figures only with cards that have the same limits set.");
+  } else {
+    draft.advise(
+        "These figures understate the device. Check its cooling and its power supply, "
+        "then measure again.");
+  }
+  return draft.cite(all_rows(subject, [](Row row) { return row->headline(); })).done();
+}
+
+Verdict noisy(const Subject& subject) {
+  // Among hundreds of rows a few are always loose. Only those that a reader will quote count.
+  const Rows quoted = all_rows(subject, [&](Row row) {
+    return is_measured(*row) && (row->headline() || subject.result.narrowed());
+  });
+  const Rows loose = those(
+      quoted, [](Row row) { return !row->converged() && relative_width(row) > kWideInterval; });
+  const Row worst = greatest(loose, relative_width);
+  if (!worst) return std::nullopt;
+  Draft draft("noisy", {});
+  draft.note().say(fmt::format(
+      "{} of {} main figures did not settle. The loosest is {}: between {} and {} after {} "
+      "samples.",
+      loose.size(), quoted.size(), worst->title().empty() ? worst->metric() : worst->title(),
+      format_value(low(worst), worst->unit()), format_value(high(worst), worst->unit()),
+      worst->samples()));
+  const v1::Context& context = subject.result.context();
+  if (context.has_host_load() && context.has_host_cpus()) {
+    draft.say(fmt::format("The host's load was {:.1f} on {} CPUs.", context.host_load(),
+                          context.host_cpus()));
+  }
+  if (subject.disturbed()) draft.say(kDisturbed);
+  draft.advise(
+      subject.result.profile() == v1::PROFILE_THOROUGH
+          ? "Measure again on a quiet host."
+          : "Measure again on a quiet host, or take more samples with `--profile thorough`.");
+  return draft.cite({worst}).cite(loose).done();
+}
+
+}  // namespace clbench::findings
