@@ -1,0 +1,158 @@
+// The history: every recorded run, in one SQLite file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "clbench/v1/alert.pb.h"
+#include "clbench/v1/history.pb.h"
+#include "clbench/v1/result.pb.h"
+#include "client/history/time.h"
+#include "client/history/tracks.h"
+#include "proto/support/model.h"
+
+namespace clbench::history {
+
+// The history could not be read or written, as on a full disk. What it held before is intact.
+class StoreError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class Access {
+  // Needs no right to write, and never waits for a writer. A missing file is an empty history
+  // until it appears.
+  kRead,
+  // Creates the file and its folder, and migrates an older schema.
+  kWrite,
+};
+
+// An empty field lets everything through.
+struct Filter {
+  // Exact names.
+  std::vector<std::string> hosts;
+  // Selectors, as for `--device`.
+  std::vector<std::string> devices;
+  std::vector<std::string> benchmarks;
+  std::string metric;
+  Labels labels;
+  bool headline_only = false;
+  // On a result's `measured_at`; in a list of runs, on `started_at`.
+  std::optional<Time> since;
+};
+
+struct Page {
+  std::size_t offset = 0;
+  std::size_t limit = std::numeric_limits<std::size_t>::max();
+};
+
+// One page of a report's hosts.
+struct ReportPage {
+  v1::Report report;
+  std::size_t total_hosts = 0;
+};
+
+// What a report does not say about the run that made it.
+struct Recording {
+  // The host's place in the report, since hosts finish in any order.
+  std::size_t position = 0;
+  // The run asked for every device, so one that is absent is gone.
+  bool all_devices = false;
+  // The user picked devices or benchmarks for this one run, so an absence means nothing.
+  bool selective = false;
+  // `nightly` is measuring a suspect again.
+  bool remeasure = false;
+};
+
+struct PruneRule {
+  // Runs that started earlier go.
+  Time before = Time::max();
+  // This many of the newest runs stay, however old.
+  std::size_t keep_runs = 0;
+  bool dry_run = false;
+};
+
+class Database;
+
+// history.db in the state folder.
+std::filesystem::path default_path();
+
+// Threads may share a Store, and take turns; processes may share the file. Each call is one
+// transaction, and throws StoreError if the file fails it.
+class Store {
+ public:
+  // Throws UsageError if the file is unreadable, no history, or from a newer release.
+  Store(std::filesystem::path path, Access access);
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store();
+
+  const std::filesystem::path& path() const { return path_; }
+
+  // Stores one finished host of `run`, whose own `hosts` are not read. Once it returns, the host
+  // survives kill -9. Recording it again changes nothing.
+  void record(const v1::Report& run, const v1::Host& host, const Recording& recording = {});
+
+  // Stores the whole report or nothing, each result under its own run. Throws UsageError if the
+  // report is not valid.
+  v1::HistoryChange import(const v1::Report& report);
+
+  // Spares baselines, and the nights that an open regression is measured against.
+  v1::HistoryChange prune(const PruneRule& rule);
+
+  // The runs that hold something that passes the filter.
+  v1::RunList runs(const Filter& filter = {}, Page page = {}) const;
+
+  // The id that `name` stands for: an id, the start of one, "latest", "previous", "latest~N" or
+  // "baseline". Throws UsageError if there is no such run, or more than one.
+  std::string resolve(const std::string& name) const;
+
+  // The run as it was recorded, or nothing if no run has exactly this id.
+  std::optional<ReportPage> run(const std::string& id, const Filter& filter = {},
+                                Page page = {}) const;
+
+  // Each host, by name, with its newest status and the newest result of each device and benchmark.
+  // A narrowed, skipped or cancelled result does not displace a whole one.
+  ReportPage latest(const Filter& filter = {}, Page page = {}) const;
+
+  // Each series has its newest `max_points` points.
+  v1::SeriesList series(const Filter& filter, Page page = {},
+                        std::size_t max_points = std::numeric_limits<std::size_t>::max()) const;
+
+  // For each host that has one, the time of its newest result with STATUS_OK.
+  std::map<std::string, Time> last_successes() const;
+
+  // Differs after any change to the history, by any process. Cheap enough to key a cache on.
+  std::uint64_t revision() const;
+
+  // What `check` judges, as of the end of the run `run_id` if that is not empty.
+  Evidence evidence(const Filter& filter = {}, const std::string& run_id = {}) const;
+
+  v1::BaselineList baselines() const;
+  void pin(const std::string& run_id);
+  void accept(const v1::Alert& alert, Time now);
+  // Drops the pinned run or the acceptance with this id, or all if it is empty. Says how many.
+  std::size_t unpin(const std::string& id = {});
+
+  // Remembers the alerts that are open, so that the next check keeps their ids and references.
+  void update_alerts(const v1::CheckReport& report);
+
+ private:
+  // Call with `mutex_` held.
+  Database& database() const;
+
+  std::filesystem::path path_;
+  Access access_;
+  mutable std::mutex mutex_;
+  mutable std::unique_ptr<Database> database_;
+};
+
+}  // namespace clbench::history

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <google/protobuf/timestamp.pb.h>
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "proto/support/units.h"
+
+namespace clbench::history {
+
+using Time = std::chrono::sys_time<std::chrono::nanoseconds>;
+
+// Throws UsageError for a time before 1970 or after 2200.
+Time to_time(const google::protobuf::Timestamp& timestamp);
+google::protobuf::Timestamp to_timestamp(Time time);
+
+// `span` before `time`, but no earlier than 1970.
+Time before(Time time, Seconds span);
+
+// "2026-01-31", "2026-01-31T02:00:00Z", or an age such as "7d". Throws UsageError.
+Time parse_time(std::string_view text, Time now = std::chrono::system_clock::now());
+
+// "2026-01-31 02:00", in UTC.
+std::string format_time(Time time);
+
+// "45 min", "26 h", "9 days".
+std::string format_age(Seconds age);
+
+}  // namespace clbench::history

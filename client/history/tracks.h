@@ -1,0 +1,132 @@
+// The history as plain numbers, which is the form that the judgement reads.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "clbench/v1/alert.pb.h"
+#include "clbench/v1/result.pb.h"
+#include "client/history/time.h"
+#include "proto/support/model.h"
+
+namespace clbench::history {
+
+// How many of a track's newest results are read, and how many older ones that anchor its normal.
+inline constexpr std::size_t kRecentResults = 31;
+inline constexpr std::size_t kAnchorResults = 14;
+
+// What a measurement has in common with the same one on any other night or device.
+struct Column {
+  std::string metric;
+  Labels labels;
+  v1::Clock clock = v1::CLOCK_UNSPECIFIED;
+  std::string unit;
+  v1::Better better = v1::BETTER_UNSPECIFIED;
+  bool headline = false;
+  std::string title;
+
+  // Equal for the columns of one series.
+  std::string key() const;
+};
+
+// The columns of a benchmark result, in its order. Results that agree share one.
+using Layout = std::vector<Column>;
+
+// The slowly changing part of a result's context. Zero and empty mean unknown.
+struct Conditions {
+  std::string model;
+  std::string uuid;
+  std::string driver;
+  std::string kernel;
+  double link_gigatransfers = 0;
+  std::uint32_t link_width = 0;
+  // The reasons, or empty if the device was not throttled.
+  std::string throttling;
+  std::string numa_binding;
+};
+
+// What differs, such as "driver 550.54 -> 560.28".
+std::vector<std::string> describe_changes(const Conditions& before, const Conditions& after);
+
+// One benchmark result.
+struct Sample {
+  Time time;
+  // Equal for the results of one run.
+  std::int64_t run = 0;
+  // It repeats the sample before it, on the same night.
+  bool remeasure = false;
+  std::shared_ptr<const Layout> layout;
+  std::shared_ptr<const Conditions> conditions;
+  // One for each column; NaN where there is no value.
+  std::vector<float> values;
+};
+
+// The comparable results of one benchmark, profile and method on one device.
+struct Track {
+  v1::Profile profile = v1::PROFILE_UNSPECIFIED;
+  // Oldest first, and never empty.
+  std::vector<Sample> samples;
+  // The result in the pinned baseline. It has no layout if there is none.
+  Sample baseline;
+};
+
+// A failure that has not been followed by a success.
+struct Failure {
+  v1::Status status = v1::STATUS_OK;
+  std::string error;
+  Time since;
+  v1::Profile profile = v1::PROFILE_UNSPECIFIED;
+  bool remeasured = false;
+
+  explicit operator bool() const { return status != v1::STATUS_OK; }
+};
+
+struct BenchmarkRecord {
+  std::string name;
+  // One for each profile, with its newest method.
+  std::vector<Track> tracks;
+  Failure failure;
+  // Of the results that were not narrowed, whatever their status.
+  Time first_tried;
+  Time last_tried;
+  // The newest of those was busy, contended, forced or cancelled; or else it was unsupported.
+  bool skipped = false;
+  bool unsupported = false;
+};
+
+struct DeviceRecord {
+  // As last seen, without results.
+  v1::Device device;
+  Time first_seen;
+  Time last_seen;
+  // When its present status began.
+  Time status_since;
+  // The first of the later runs that reached the host without it, and should have had it.
+  Time absent_since = Time::max();
+  std::vector<BenchmarkRecord> benchmarks;
+};
+
+struct HostRecord {
+  // As last seen, without devices.
+  v1::Host host;
+  Time first_seen;
+  Time last_seen;
+  // When its present status began.
+  Time status_since;
+  // The last run that listed its devices and was not selective. Zero if there was none.
+  Time last_survey;
+  std::vector<DeviceRecord> devices;
+};
+
+struct Evidence {
+  std::string run_id;
+  // When the newest thing in it happened.
+  Time newest;
+  std::vector<HostRecord> hosts;
+  std::vector<v1::Alert> open_alerts;
+  std::vector<v1::Acceptance> accepted;
+};
+
+}  // namespace clbench::history
