@@ -1,0 +1,1 @@
+clbench_test(findings_tests clbench_findings)
