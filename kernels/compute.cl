@@ -1,0 +1,54 @@
+// Built once for each type, with SCALAR (half, float, double or int) and LANES (1 to 16) defined.
+#ifdef NEEDS_FP16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+#ifdef NEEDS_FP64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+#pragma OPENCL FP_CONTRACT ON
+
+#define PASTE(left, right) left##right
+#define EXPAND_AND_PASTE(left, right) PASTE(left, right)
+#if LANES == 1
+typedef SCALAR number;
+#else
+typedef EXPAND_AND_PASTE(SCALAR, LANES) number;
+#endif
+
+// Eight independent chains hide the latency of a multiply-add.
+#define EACH_CHAIN(work) work(0) work(1) work(2) work(3) work(4) work(5) work(6) work(7)
+#define BEGIN(chain) number x##chain = start + (number)((SCALAR)chain);
+#define UP(chain) x##chain = x##chain * factor + up;
+#define DOWN(chain) x##chain = x##chain * factor + down;
+#define TOTAL(chain) total.vector += x##chain - start;
+
+// A round is 128 multiply-adds on each lane of each chain: 1,024 * LANES in all. The host passes
+// one = 1 and minus_one = -1, which the compiler cannot know, so a round adds 2 and every value
+// stays a small whole number that even a half holds exactly.
+__kernel void multiply_add(__global uint* out, uint rounds, int one, int minus_one, uint expected) {
+  const uint item = (uint)get_global_id(0);
+  union {
+    number vector;
+    SCALAR lanes[LANES];
+  } total;
+  // Different in every lane and in neighbouring items, so that no work can be shared.
+  for (uint lane = 0; lane < LANES; ++lane) total.lanes[lane] = (SCALAR)((item + lane) & 31u);
+  const number start = total.vector;
+  const number factor = (number)((SCALAR)one);
+  const number up = (number)((SCALAR)(-minus_one));
+  const number down = (number)((SCALAR)minus_one);
+  EACH_CHAIN(BEGIN)
+  for (uint round = 0; round < rounds; ++round) {
+    TIMES_16(EACH_CHAIN(UP) EACH_CHAIN(DOWN) EACH_CHAIN(UP) EACH_CHAIN(DOWN)
+             EACH_CHAIN(UP) EACH_CHAIN(DOWN))
+    TIMES_4(EACH_CHAIN(UP) EACH_CHAIN(DOWN) EACH_CHAIN(UP) EACH_CHAIN(DOWN)
+            EACH_CHAIN(UP) EACH_CHAIN(DOWN))
+    EACH_CHAIN(UP) EACH_CHAIN(DOWN) EACH_CHAIN(UP) EACH_CHAIN(DOWN)
+    EACH_CHAIN(UP) EACH_CHAIN(DOWN) EACH_CHAIN(UP) EACH_CHAIN(UP)
+  }
+  total.vector = (number)((SCALAR)0);
+  EACH_CHAIN(TOTAL)
+  uint sum = 0;
+  for (uint lane = 0; lane < LANES; ++lane) sum += (uint)total.lanes[lane];
+  out[item] = pattern_word(item) + sum - expected;
+}
