@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "clbench/v1/alert.pb.h"
@@ -32,5 +33,9 @@ struct PageExtras {
 
 // What `--format html` prints.
 std::string render_page(const v1::Report& report, const PageExtras& extras = {});
+
+// The page that `serve` shows. It holds a summary_json(), and fetches the rest from the routes
+// page/summary and page/device beside it.
+std::string render_served_page(std::string_view summary);
 
 }  // namespace clbench::html

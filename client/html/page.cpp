@@ -1,0 +1,129 @@
+#include "client/html/page.h"
+
+#include <fmt/format.h>
+#include <openssl/evp.h>
+#include <openssl/sha.h>
+
+#include <array>
+
+#include "client/html/detail.h"
+#include "client/html/summary.h"
+#include "embedded/alerts.js.h"
+#include "embedded/chart.js.h"
+#include "embedded/device.js.h"
+#include "embedded/dom.js.h"
+#include "embedded/fleet.js.h"
+#include "embedded/format.js.h"
+#include "embedded/main.js.h"
+#include "embedded/page.css.h"
+#include "embedded/sweeps.js.h"
+#include "embedded/timelines.js.h"
+#include "embedded/trends.js.h"
+#include "proto/support/text.h"
+
+namespace clbench::html {
+namespace {
+
+// The policy lets only this very script and style run, and forbids making markup from a string.
+constexpr std::string_view kHead = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src '{script_hash}'; style-src '{style_hash}'; img-src data:; connect-src {connect}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>clbench</title>
+<link rel="icon" href="data:,">
+<style>{style}</style>
+</head>
+<body>
+<header id="masthead"></header>
+<main id="view"></main>
+<noscript><p>The tables and charts of this page need JavaScript.</p>{noscript}</noscript>
+)";
+
+enum class Delivery { kFile, kServed };
+
+std::string script() {
+  std::string text = "'use strict';\n";
+  for (const std::string_view part :
+       {assets::dom_js, assets::format_js, assets::chart_js, assets::sweeps_js,
+        assets::timelines_js, assets::trends_js, assets::alerts_js, assets::fleet_js,
+        assets::device_js, assets::main_js}) {
+    text += part;
+  }
+  return text;
+}
+
+std::string policy_hash(std::string_view content) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(content.data()), content.size(), digest.data());
+  std::array<unsigned char, 2 * SHA256_DIGEST_LENGTH> base64{};
+  const int length = EVP_EncodeBlock(base64.data(), digest.data(), digest.size());
+  return "sha256-" + std::string(base64.begin(), base64.begin() + length);
+}
+
+std::string escape_markup(std::string_view text) {
+  std::string escaped;
+  for (const char character : clean_text(text)) {
+    if (character == '&') {
+      escaped += "&amp;";
+    } else if (character == '<') {
+      escaped += "&lt;";
+    } else {
+      escaped += character;
+    }
+  }
+  return escaped;
+}
+
+// A mail program's preview runs no script, and the alerts are what its reader came for.
+std::string plain_alerts(const v1::CheckReport* check) {
+  if (check == nullptr) return "";
+  if (check->alerts().empty()) return "<p>No alerts.</p>";
+  std::string list = "<h2>Alerts</h2><ul>";
+  for (const v1::Alert& alert : check->alerts()) {
+    list += fmt::format("<li><b>{}</b> {} {}: {}</li>\n", escape_markup(alert.kind()),
+                        escape_markup(alert.host()), escape_markup(alert.device_id()),
+                        escape_markup(alert.message()));
+  }
+  return list + "</ul>";
+}
+
+std::string data_element(std::string_view id, std::string_view json) {
+  return fmt::format("<script type=\"application/json\" id=\"{}\">{}</script>\n", id, json);
+}
+
+std::string assemble(Delivery delivery, std::string_view noscript, std::string_view data) {
+  const std::string code = script();
+  std::string page =
+      fmt::format(kHead, fmt::arg("script_hash", policy_hash(code)),
+                  fmt::arg("style_hash", policy_hash(assets::page_css)),
+                  fmt::arg("connect", delivery == Delivery::kServed ? "'self'" : "'none'"),
+                  fmt::arg("style", assets::page_css), fmt::arg("noscript", noscript));
+  page += data;
+  page += "<script>" + code + "</script>\n</body>\n</html>\n";
+  return page;
+}
+
+}  // namespace
+
+std::string render_page(const v1::Report& report, const PageExtras& extras) {
+  std::string data = data_element("summary", summary_json(report, extras.check));
+  // An element for each device, so that the browser parses only those that are opened.
+  DetailWriter details(extras);
+  int index = 0;
+  for (const v1::Host& host : report.hosts()) {
+    for (const v1::Device& device : host.devices()) {
+      data += data_element(fmt::format("device-{}", index++), details.device_json(host, device));
+    }
+  }
+  data += data_element("series", details.take_series_json());
+  return assemble(Delivery::kFile, plain_alerts(extras.check), data);
+}
+
+std::string render_served_page(std::string_view summary) {
+  return assemble(Delivery::kServed, "", data_element("summary", summary));
+}
+
+}  // namespace clbench::html

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "clbench/v1/alert.pb.h"
+#include "clbench/v1/result.pb.h"
+
+namespace clbench::html {
+
+// The data behind the alerts and the fleet table: `Summary` in assets/types.d.ts. It needs only
+// the report's headline measurements. `check` may be null.
+std::string summary_json(const v1::Report& report, const v1::CheckReport* check);
+
+}  // namespace clbench::html
