@@ -24,7 +24,14 @@ namespace clbench::history {
 // The history could not be read or written, as on a full disk. What it held before is intact.
 class StoreError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit StoreError(const std::string& message, bool out_of_space = false)
+      : std::runtime_error(message), out_of_space_(out_of_space) {}
+
+  // The disk or a quota may be full, which is no mistake of the user's.
+  bool out_of_space() const { return out_of_space_; }
+
+ private:
+  bool out_of_space_;
 };
 
 enum class Access {
@@ -85,11 +92,15 @@ class Database;
 // history.db in the state folder.
 std::filesystem::path default_path();
 
+// Whether the file exists and this user could open it with Access::kWrite.
+bool is_writable(const std::filesystem::path& path);
+
 // Threads may share a Store, and take turns; processes may share the file. Each call is one
 // transaction, and throws StoreError if the file fails it.
 class Store {
  public:
-  // Throws UsageError if the file is unreadable, no history, or from a newer release.
+  // Throws UsageError if the file is unreadable, no history, or from a newer release, and
+  // StoreError if the disk is full.
   Store(std::filesystem::path path, Access access);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
@@ -105,7 +116,8 @@ class Store {
   // report is not valid.
   v1::HistoryChange import(const v1::Report& report);
 
-  // Spares baselines, and the nights that an open regression is measured against.
+  // Spares baselines, and the nights that an open alert is measured against. Each run goes in a
+  // transaction of its own.
   v1::HistoryChange prune(const PruneRule& rule);
 
   // The runs that hold something that passes the filter.
@@ -146,6 +158,8 @@ class Store {
   void update_alerts(const v1::CheckReport& report);
 
  private:
+  friend class Session;
+
   // Call with `mutex_` held.
   Database& database() const;
 

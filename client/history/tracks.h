@@ -111,7 +111,6 @@ struct DeviceRecord {
 struct HostRecord {
   // As last seen, without devices.
   v1::Host host;
-  Time first_seen;
   Time last_seen;
   // When its present status began.
   Time status_since;

@@ -1,0 +1,2 @@
+clbench_library(clbench_history clbench_support)
+target_link_libraries(clbench_history PRIVATE SQLite::SQLite3 fmt::fmt)

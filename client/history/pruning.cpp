@@ -1,0 +1,109 @@
+// Store::prune.
+#include <set>
+
+#include "client/history/reader.h"
+#include "client/history/session.h"
+
+namespace clbench::history {
+namespace {
+
+struct Visit {
+  RowId run = 0;
+  RowId host = 0;
+
+  auto operator<=>(const Visit&) const = default;
+};
+
+// Without the good nights before it, a lasting regression would pass for normal.
+std::set<Visit> anchors_of_open_alerts(Database& database) {
+  std::set<Visit> anchors;
+  for (const v1::Alert& alert : Reader(database).open_alerts()) {
+    for (const v1::Subject& subject : alert.affected()) {
+      for (Rows row = database.query(
+               "SELECT run, host FROM hosts JOIN devices ON host = hosts.id "
+               "JOIN results ON device = devices.id WHERE hosts.name = ? AND devices.name = ? "
+               "AND benchmark = ? AND time < ? AND status = ? AND flags = 0 "
+               "ORDER BY time DESC LIMIT ?",
+               subject.host(), subject.device_id(), subject.benchmark(),
+               to_time(alert.first_seen()), v1::STATUS_OK, kAnchorResults);
+           row.next();) {
+        anchors.insert({row.integer(0), row.integer(1)});
+      }
+    }
+  }
+  return anchors;
+}
+
+void delete_visit(Database& database, Visit visit) {
+  database.change(
+      "DELETE FROM details WHERE id IN (SELECT id FROM results WHERE run = ? "
+      "AND device IN (SELECT id FROM devices WHERE host = ?))",
+      visit.run, visit.host);
+  database.change(
+      "DELETE FROM results WHERE run = ? AND device IN (SELECT id FROM devices WHERE host = ?)",
+      visit.run, visit.host);
+  database.change("DELETE FROM visits WHERE run = ? AND host = ?", visit.run, visit.host);
+}
+
+void prune_run(Database& database, RowId run, const std::set<Visit>& anchors, bool dry_run,
+               v1::HistoryChange& change) {
+  const bool pinned = database.integer("SELECT pin FROM runs WHERE id = ?", run).value_or(0) != 0;
+  std::vector<Visit> doomed;
+  bool whole = true;
+  for (Rows row = database.query("SELECT host, results FROM visits WHERE run = ?", run);
+       row.next();) {
+    const Visit visit{run, row.integer(0)};
+    const auto results = static_cast<std::uint32_t>(row.integer(1));
+    if (pinned || anchors.contains(visit)) {
+      change.set_kept_results(change.kept_results() + results);
+      whole = false;
+    } else {
+      change.set_hosts(change.hosts() + 1);
+      change.set_results(change.results() + results);
+      doomed.push_back(visit);
+    }
+  }
+  if (whole) change.set_runs(change.runs() + 1);
+  if (dry_run) return;
+  for (const Visit visit : doomed) delete_visit(database, visit);
+  if (whole) database.change("DELETE FROM runs WHERE id = ?", run);
+}
+
+}  // namespace
+
+v1::HistoryChange Store::prune(const PruneRule& rule) {
+  std::vector<RowId> runs;
+  std::set<Visit> anchors;
+  {
+    const Session session(*this, Access::kRead);
+    anchors = anchors_of_open_alerts(*session);
+    // A second measurement belongs to its night, and does not count as a run to keep.
+    for (Rows row = session->query(
+             "SELECT id FROM runs WHERE started_at < ?1 AND (?2 = 0 OR (started_at, id) < "
+             "(SELECT started_at, id FROM runs WHERE NOT remeasure "
+             "ORDER BY started_at DESC, id DESC LIMIT 1 OFFSET ?2 - 1)) ORDER BY started_at",
+             rule.before, rule.keep_runs);
+         row.next();) {
+      runs.push_back(row.integer(0));
+    }
+  }
+  v1::HistoryChange change;
+  // A run at a time, so that a writer never waits long and the log stays small on a full disk.
+  for (const RowId run : runs) {
+    Session session(*this, rule.dry_run ? Access::kRead : Access::kWrite);
+    prune_run(*session, run, anchors, rule.dry_run, change);
+    session.commit();
+  }
+  if (rule.dry_run || change.hosts() == 0) return change;
+  Session session(*this, Access::kWrite);
+  session->execute(
+      "DELETE FROM devices WHERE last_seen < "
+      "  coalesce((SELECT min(time) FROM visits WHERE visits.host = devices.host), last_seen + 1)"
+      "  AND NOT EXISTS (SELECT 1 FROM results WHERE device = devices.id);"
+      "DELETE FROM hosts WHERE id NOT IN (SELECT host FROM visits);"
+      "PRAGMA incremental_vacuum");
+  session.commit();
+  return change;
+}
+
+}  // namespace clbench::history

@@ -1,0 +1,248 @@
+// Reading runs back: their list, their names, one run, and the latest of everything.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "client/history/packing.h"
+#include "client/history/reader.h"
+#include "client/history/schema.h"
+#include "client/history/session.h"
+#include "proto/support/errors.h"
+#include "proto/support/text.h"
+#include "proto/support/version.h"
+
+namespace clbench::history {
+namespace {
+
+bool picks_results(const Filter& filter) {
+  return !filter.benchmarks.empty() || !filter.metric.empty() || !filter.labels.empty();
+}
+
+bool on_page(std::size_t index, Page page) {
+  return index >= page.offset && index - page.offset < page.limit;
+}
+
+bool has_column(Reader& reader, const Filter& filter, RowId layout) {
+  return (filter.metric.empty() && filter.labels.empty()) ||
+         std::ranges::any_of(*reader.layout(layout),
+                             [&](const Column& column) { return passes(filter, column); });
+}
+
+std::set<RowId> matching_runs(Database& database, Reader& reader, Filter filter) {
+  filter.since.reset();
+  std::set<RowId> runs;
+  for (const HostRow& host : reader.hosts(filter)) {
+    if (filter.devices.empty() && !picks_results(filter)) {
+      Rows row = database.query("SELECT run FROM visits WHERE host = ?", host.id);
+      while (row.next()) runs.insert(row.integer(0));
+      continue;
+    }
+    Rows device = database.query("SELECT id, description FROM devices WHERE host = ?", host.id);
+    while (device.next()) {
+      if (!passes(filter, parse<v1::Device>(device.bytes(1)))) continue;
+      for (const BenchmarkRows& benchmark : reader.results(device.integer(0), filter)) {
+        for (const ResultRow& row : benchmark.rows) {
+          if (!runs.contains(row.run) && has_column(reader, filter, row.layout)) {
+            runs.insert(row.run);
+          }
+        }
+      }
+    }
+  }
+  return runs;
+}
+
+// How many runs back "latest", "previous" and "latest~N" count.
+std::optional<std::int64_t> steps_back(std::string_view name) {
+  constexpr std::string_view kPrefix = "latest~";
+  if (name == "latest") return 0;
+  if (name == "previous") return 1;
+  if (!name.starts_with(kPrefix)) return std::nullopt;
+  std::uint32_t steps = 0;
+  const char* const last = name.data() + name.size();
+  const auto [end, error] = std::from_chars(name.data() + kPrefix.size(), last, steps);
+  return error == std::errc() && end == last ? std::optional(steps) : std::nullopt;
+}
+
+std::vector<std::string> names_of(Rows rows) {
+  std::vector<std::string> names;
+  while (rows.next()) names.push_back(rows.text(0));
+  return names;
+}
+
+std::vector<std::string> runs_named(Database& database, const std::string& name) {
+  if (database.integer("SELECT 1 FROM runs WHERE name = ?", name)) return {name};
+  if (name == "baseline") {
+    return names_of(database.query("SELECT name FROM runs WHERE pin ORDER BY pin DESC LIMIT 1"));
+  }
+  if (const auto steps = steps_back(name)) {
+    return names_of(database.query(
+        "SELECT name FROM runs WHERE NOT remeasure ORDER BY started_at DESC, id DESC "
+        "LIMIT 1 OFFSET ?",
+        *steps));
+  }
+  return names_of(
+      database.query("SELECT name FROM runs WHERE ?1 != '' AND instr(name, ?1) = 1 ORDER BY "
+                     "started_at DESC LIMIT 3",
+                     name));
+}
+
+// A host's part of a report, before the costly step of unpacking its results.
+struct Selection {
+  v1::Host host;
+  // For each of its devices.
+  std::vector<std::vector<RowId>> results;
+
+  void add(const v1::Device& device, std::vector<RowId> ids, const Filter& filter) {
+    if (!passes(filter, device) || (ids.empty() && (picks_results(filter) || filter.since))) return;
+    *host.add_devices() = device;
+    results.push_back(std::move(ids));
+  }
+};
+
+void add_to_page(Reader& reader, Selection selection, Time time, const Filter& filter, Page page,
+                 ReportPage& out) {
+  const bool empty = selection.results.empty();
+  if (empty && (picks_results(filter) || !filter.devices.empty())) return;
+  if (empty && filter.since && time < *filter.since) return;
+  if (!on_page(out.total_hosts++, page)) return;
+  for (int i = 0; i < selection.host.devices_size(); ++i) {
+    for (const RowId id : selection.results[i]) {
+      if (auto result = reader.result(id, filter)) {
+        *selection.host.mutable_devices(i)->add_benchmarks() = std::move(*result);
+      }
+    }
+  }
+  *out.report.add_hosts() = std::move(selection.host);
+}
+
+Selection select_visit(Database& database, Reader& reader, RowId run, RowId host, v1::Host visit,
+                       const Filter& filter) {
+  const auto devices = std::move(*visit.mutable_devices());
+  visit.clear_devices();
+  Selection selection{.host = std::move(visit)};
+  for (const v1::Device& device : devices) {
+    std::vector<RowId> ids;
+    for (Rows row = database.query(
+             "SELECT id, benchmark, layout FROM results WHERE run = ? AND time >= ? AND device = "
+             "(SELECT id FROM devices WHERE host = ? AND name = ?) ORDER BY id",
+             run, filter.since.value_or(Time::min()), host, device.id());
+         row.next();) {
+      if (passes_benchmark(filter, row.text(1)) && has_column(reader, filter, row.integer(2))) {
+        ids.push_back(row.integer(0));
+      }
+    }
+    selection.add(device, std::move(ids), filter);
+  }
+  return selection;
+}
+
+const ResultRow& newest_telling(const std::vector<ResultRow>& rows) {
+  const auto found = std::find_if(rows.rbegin(), rows.rend(), [](const ResultRow& row) {
+    return (row.flags & kNarrowed) == 0 && row.status != v1::STATUS_BUSY &&
+           row.status != v1::STATUS_CANCELLED;
+  });
+  return found == rows.rend() ? rows.back() : *found;
+}
+
+Selection select_latest(Reader& reader, const HostState& state, const Filter& filter) {
+  Selection selection{.host = state.record.host};
+  for (std::size_t i = 0; i < state.device_ids.size(); ++i) {
+    const DeviceRecord& record = state.record.devices[i];
+    if (record.absent_since != Time::max()) continue;
+    std::vector<RowId> ids;
+    for (const BenchmarkRows& benchmark : reader.results(state.device_ids[i], filter)) {
+      const ResultRow& row = newest_telling(benchmark.rows);
+      if (has_column(reader, filter, row.layout)) ids.push_back(row.id);
+    }
+    selection.add(record.device, std::move(ids), filter);
+  }
+  return selection;
+}
+
+}  // namespace
+
+v1::RunList Store::runs(const Filter& filter, Page page) const {
+  const Session session(*this, Access::kRead);
+  Reader reader(*session);
+  std::optional<std::set<RowId>> matching;
+  if (!filter.hosts.empty() || !filter.devices.empty() || picks_results(filter)) {
+    matching = matching_runs(*session, reader, filter);
+  }
+  v1::RunList list;
+  for (Rows row = session->query(
+           "SELECT id FROM runs WHERE started_at >= ? ORDER BY started_at DESC, id DESC",
+           filter.since.value_or(Time::min()));
+       row.next();) {
+    if (matching && !matching->contains(row.integer(0))) continue;
+    if (on_page(list.total(), page)) *list.add_runs() = reader.summary(row.integer(0));
+    list.set_total(list.total() + 1);
+  }
+  return list;
+}
+
+std::string Store::resolve(const std::string& name) const {
+  const std::vector<std::string> names = runs_named(*Session(*this, Access::kRead), name);
+  if (names.size() == 1) return names.front();
+  if (names.empty()) {
+    throw UsageError(fmt::format("no run '{}' in {}; `clbench-client history` lists the runs",
+                                 clean_text(name), path_.string()));
+  }
+  throw UsageError(clean_text(
+      fmt::format("'{}' is the start of several run ids, such as {}", name, join(names, ", "))));
+}
+
+std::optional<ReportPage> Store::run(const std::string& id, const Filter& filter, Page page) const {
+  const Session session(*this, Access::kRead);
+  Reader reader(*session);
+  Rows run = session->query("SELECT id, header FROM runs WHERE name = ?", id);
+  if (!run.next()) return std::nullopt;
+  ReportPage out{.report = parse<v1::Report>(run.bytes(1))};
+  for (Rows visit = session->query(
+           "SELECT host, name, time, description FROM visits JOIN hosts ON host = id "
+           "WHERE run = ? ORDER BY position, name",
+           run.integer(0));
+       visit.next();) {
+    if (!filter.hosts.empty() && std::ranges::count(filter.hosts, visit.bytes(1)) == 0) continue;
+    Selection selection = select_visit(*session, reader, run.integer(0), visit.integer(0),
+                                       parse<v1::Host>(visit.bytes(3)), filter);
+    add_to_page(reader, std::move(selection), visit.time(2), filter, page, out);
+  }
+  return out;
+}
+
+ReportPage Store::latest(const Filter& filter, Page page) const {
+  const Session session(*this, Access::kRead);
+  Reader reader(*session);
+  ReportPage out;
+  out.report.set_schema_version(kSchemaVersion);
+  Rows newest = session->query(
+      "SELECT name, started_at FROM runs ORDER BY remeasure, started_at DESC, id DESC LIMIT 1");
+  if (!newest.next()) return out;
+  out.report.set_run_id(newest.text(0));
+  *out.report.mutable_started_at() = to_timestamp(newest.time(1));
+  for (const HostRow& host : reader.hosts(filter)) {
+    if (const auto state = reader.host_state(host)) {
+      add_to_page(reader, select_latest(reader, *state, filter), state->record.last_seen, filter,
+                  page, out);
+    }
+  }
+  return out;
+}
+
+std::map<std::string, Time> Store::last_successes() const {
+  const Session session(*this, Access::kRead);
+  std::map<std::string, Time> times;
+  for (Rows row = session->query(
+           "SELECT hosts.name, max(time) FROM hosts JOIN devices ON host = hosts.id "
+           "JOIN results ON device = devices.id WHERE status = ? GROUP BY hosts.name",
+           v1::STATUS_OK);
+       row.next();) {
+    times[row.text(0)] = row.time(1);
+  }
+  return times;
+}
+
+}  // namespace clbench::history

@@ -1,0 +1,37 @@
+// The tables, and the steps that bring an older file up to date.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "client/history/database.h"
+
+namespace clbench::history {
+
+// Step N turns version N into N + 1, and version 0 is an empty file. A released step never changes.
+using Migrations = std::span<const std::string_view>;
+
+Migrations migrations();
+
+// Throws UsageError if the file is another program's, or newer than `steps` reach.
+std::size_t schema_version(Database& database, Migrations steps = migrations());
+
+// Takes all the missing steps, or none.
+void migrate(Database& database, Migrations steps = migrations());
+
+// The bits of `results.flags`.
+inline constexpr std::int64_t kContended = 1;
+inline constexpr std::int64_t kForced = 2;
+inline constexpr std::int64_t kNarrowed = 4;
+
+// `visits.scope`: what an absence from the visit means.
+enum Scope : std::int64_t {
+  // Known only from results that another report carried.
+  kImplied = 0,
+  kSelective = 1,
+  kUnstated = 2,
+  kAllDevices = 3,
+};
+
+}  // namespace clbench::history

@@ -1,0 +1,167 @@
+// Store::series: a figure over time.
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <utility>
+
+#include "client/history/packing.h"
+#include "client/history/reader.h"
+#include "client/history/session.h"
+
+namespace clbench::history {
+namespace {
+
+// Collects one page of series, a benchmark of a device at a time.
+class SeriesReader {
+ public:
+  SeriesReader(Database& database, Reader& reader, const Filter& filter, Page page,
+               std::size_t max_points)
+      : database_(database),
+        reader_(reader),
+        filter_(filter),
+        page_(page),
+        max_points_(max_points) {}
+
+  void add(const std::string& host, const v1::Device& device, const BenchmarkRows& benchmark) {
+    known_.clear();
+    slots_.clear();
+    conditions_.clear();
+    v1::Series shared;
+    shared.set_host(host);
+    shared.set_device_id(device.id());
+    shared.set_device_name(device.name());
+    shared.set_benchmark(benchmark.name);
+    // Newest first, so that a series is described as it is now and old points are never read.
+    for (auto row = benchmark.rows.rbegin(); row != benchmark.rows.rend(); ++row) {
+      add_points(*row, slots_for(shared, *row));
+    }
+    for (auto& [series, conditions] : conditions_) finish(*series, conditions);
+  }
+
+  v1::SeriesList take() { return std::move(list_); }
+
+ private:
+  // A column of a layout, and the series on this page that it feeds.
+  using Slots = std::vector<std::pair<std::size_t, v1::Series*>>;
+  using TrackKey = std::pair<v1::Profile, std::int64_t>;
+
+  const Slots& slots_for(const v1::Series& shared, const ResultRow& row) {
+    const TrackKey track(row.profile, row.method);
+    const auto [slots, is_new] = slots_.try_emplace({track, row.layout});
+    if (!is_new) return slots->second;
+    for (const auto& [index, key] : matching_columns(row.layout)) {
+      const auto [series, unseen] = known_.try_emplace({track, key}, nullptr);
+      if (unseen) series->second = start(shared, row, (*reader_.layout(row.layout))[index]);
+      if (series->second != nullptr) slots->second.emplace_back(index, series->second);
+    }
+    return slots->second;
+  }
+
+  const std::vector<std::pair<std::size_t, std::string>>& matching_columns(RowId layout) {
+    const auto [matching, is_new] = matching_.try_emplace(layout);
+    const Layout& columns = *reader_.layout(layout);
+    for (std::size_t i = 0; is_new && i < columns.size(); ++i) {
+      if (passes(filter_, columns[i])) matching->second.emplace_back(i, columns[i].key());
+    }
+    return matching->second;
+  }
+
+  // Null if the series is on another page.
+  v1::Series* start(const v1::Series& shared, const ResultRow& row, const Column& column) {
+    const std::size_t index = list_.total();
+    list_.set_total(list_.total() + 1);
+    if (index < page_.offset || index - page_.offset >= page_.limit) return nullptr;
+    v1::Series& series = *list_.add_series() = shared;
+    series.set_method_version(static_cast<std::uint32_t>(row.method));
+    series.set_profile(row.profile);
+    series.set_metric(column.metric);
+    series.mutable_labels()->insert(column.labels.begin(), column.labels.end());
+    series.set_clock(column.clock);
+    series.set_unit(column.unit);
+    series.set_better(column.better);
+    series.set_headline(column.headline);
+    series.set_title(column.title);
+    return &series;
+  }
+
+  void add_points(const ResultRow& row, const Slots& slots) {
+    const auto has_room = [&](const auto& slot) {
+      return std::cmp_less(slot.second->points_size(), max_points_);
+    };
+    if (std::ranges::none_of(slots, has_room)) return;
+    Rows stored = database_.query(
+        "SELECT figures, intervals, rest, conditions, runs.name FROM results "
+        "JOIN details USING (id) JOIN runs ON runs.id = run WHERE results.id = ?",
+        row.id);
+    if (!stored.next()) return;
+    const auto figures = unpack_figures(stored.bytes(0), reader_.layout(row.layout)->size());
+    const auto ends = unpack_intervals(stored.bytes(1), figures);
+    const Conditions& conditions = *reader_.conditions(stored.integer(3));
+    std::optional<v1::BenchmarkResult> outline;
+    for (const auto& slot : slots) {
+      if (!has_room(slot)) continue;
+      const auto& [index, series] = slot;
+      v1::Point& point = *series->add_points();
+      point.set_run_id(stored.text(4));
+      *point.mutable_measured_at() = to_timestamp(row.time);
+      point.set_driver_version(conditions.driver);
+      point.set_comparable(row.comparable());
+      conditions_[series].push_back(&conditions);
+      if (std::isnan(figures[index])) {
+        if (!outline) outline = unpack_outline(stored.bytes(2));
+        point.set_status(outline->measurements().at(static_cast<int>(index)).status());
+        continue;
+      }
+      point.set_status(v1::STATUS_OK);
+      point.set_value(figures[index]);
+      if (!std::isnan(ends[2 * index])) point.set_ci_low(ends[2 * index]);
+      if (!std::isnan(ends[2 * index + 1])) point.set_ci_high(ends[2 * index + 1]);
+    }
+  }
+
+  static void finish(v1::Series& series, std::span<const Conditions*> conditions) {
+    auto& points = *series.mutable_points();
+    std::reverse(points.pointer_begin(), points.pointer_end());
+    std::ranges::reverse(conditions);
+    for (int i = 1; i < points.size(); ++i) {
+      if (conditions[i - 1] == conditions[i]) continue;
+      for (const std::string& change : describe_changes(*conditions[i - 1], *conditions[i])) {
+        points[i].add_changes(change);
+      }
+    }
+  }
+
+  Database& database_;
+  Reader& reader_;
+  const Filter& filter_;
+  Page page_;
+  std::size_t max_points_;
+  v1::SeriesList list_;
+  std::map<RowId, std::vector<std::pair<std::size_t, std::string>>> matching_;
+  // Of the benchmark in hand.
+  std::map<std::pair<TrackKey, std::string_view>, v1::Series*> known_;
+  std::map<std::pair<TrackKey, RowId>, Slots> slots_;
+  std::map<v1::Series*, std::vector<const Conditions*>> conditions_;
+};
+
+}  // namespace
+
+v1::SeriesList Store::series(const Filter& filter, Page page, std::size_t max_points) const {
+  const Session session(*this, Access::kRead);
+  Reader reader(*session);
+  SeriesReader series(*session, reader, filter, page, max_points);
+  for (const HostRow& host : reader.hosts(filter)) {
+    for (Rows row = session->query("SELECT id, description FROM devices WHERE host = ? ORDER BY id",
+                                   host.id);
+         row.next();) {
+      const auto device = parse<v1::Device>(row.bytes(1));
+      if (!passes(filter, device)) continue;
+      for (const BenchmarkRows& benchmark : reader.results(row.integer(0), filter)) {
+        series.add(host.name, device, benchmark);
+      }
+    }
+  }
+  return series.take();
+}
+
+}  // namespace clbench::history

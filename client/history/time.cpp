@@ -1,0 +1,68 @@
+#include "client/history/time.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <google/protobuf/util/time_util.h>
+
+#include "proto/support/errors.h"
+#include "proto/support/text.h"
+
+namespace clbench::history {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Nanoseconds in 64 bits reach the year 2262.
+constexpr std::chrono::sys_days kLastDay = 2200y / 1 / 1;
+constexpr std::string_view kDateShape = "2026-01-31";
+
+}  // namespace
+
+Time to_time(const google::protobuf::Timestamp& timestamp) {
+  const std::chrono::seconds seconds(timestamp.seconds());
+  if (seconds < 0s || seconds > kLastDay.time_since_epoch()) {
+    throw UsageError("a time lies outside the years 1970 to 2200");
+  }
+  return Time(seconds) + std::chrono::nanoseconds(timestamp.nanos());
+}
+
+google::protobuf::Timestamp to_timestamp(Time time) {
+  return google::protobuf::util::TimeUtil::NanosecondsToTimestamp(time.time_since_epoch().count());
+}
+
+Time before(Time time, Seconds span) {
+  if (span >= Seconds(time.time_since_epoch())) return {};
+  return time - std::chrono::duration_cast<Time::duration>(span);
+}
+
+Time parse_time(std::string_view text, Time now) {
+  std::string full(trim(text));
+  const std::string mistake =
+      fmt::format("'{}' is not a time: write 2026-01-31, 2026-01-31T02:00:00Z or an age such as 7d",
+                  clean_text(text));
+  if (full.size() < kDateShape.size() || full[kDateShape.find('-')] != '-') {
+    try {
+      return before(now, parse_duration(full));
+    } catch (const UsageError&) {
+      throw UsageError(mistake);
+    }
+  }
+  if (full.size() == kDateShape.size()) full += "T00:00:00Z";
+  google::protobuf::Timestamp timestamp;
+  if (!google::protobuf::util::TimeUtil::FromString(full, &timestamp)) throw UsageError(mistake);
+  return to_time(timestamp);
+}
+
+std::string format_time(Time time) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(time.time_since_epoch());
+  return fmt::format("{:%Y-%m-%d %H:%M}", fmt::gmtime(seconds.count()));
+}
+
+std::string format_age(Seconds age) {
+  if (age < 2min) return fmt::format("{:.0f} s", std::max(age, Seconds(0)).count());
+  if (age < 2h) return fmt::format("{:.0f} min", age / 1min);
+  if (age < 48h) return fmt::format("{:.0f} h", age / 1h);
+  return fmt::format("{:.0f} days", age / 24h);
+}
+
+}  // namespace clbench::history
