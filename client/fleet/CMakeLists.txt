@@ -1,0 +1,2 @@
+clbench_library(clbench_fleet clbench_transport)
+target_link_libraries(clbench_fleet PRIVATE tomlplusplus::tomlplusplus)

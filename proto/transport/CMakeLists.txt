@@ -1,0 +1,1 @@
+clbench_library(clbench_transport clbench_support gRPC::grpc++ OpenSSL::SSL)
