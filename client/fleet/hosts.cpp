@@ -85,7 +85,7 @@ HostEntry parse_entry(std::string_view text) {
   entry.named_by_agent =
       address.is_unix() || address.host == "localhost" || is_ip_address(address.host);
   if (entry.is_service && address.is_unix()) reject(text, "dns+ takes a DNS name");
-  entry.name = prefix + (address.port == kDefaultAgentPort ? address.host : address.text());
+  entry.name = prefix + default_name(address);
   return entry;
 }
 
@@ -103,6 +103,10 @@ void apply_alias(HostEntry& entry, const std::string& alias) {
 }
 
 }  // namespace
+
+std::string default_name(const Address& address) {
+  return address.port == kDefaultAgentPort ? address.host : address.text();
+}
 
 std::vector<std::string> expand_ranges(std::string_view pattern) {
   if (pattern.size() > kMaxPatternLength) {

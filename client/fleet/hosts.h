@@ -26,6 +26,9 @@ struct HostEntry {
   bool operator==(const HostEntry&) const = default;
 };
 
+// The host, with its port unless that is the default.
+std::string default_name(const Address& address);
+
 // "lab-[01-03,07]" gives lab-01, lab-02, lab-03 and lab-07. Throws UsageError.
 std::vector<std::string> expand_ranges(std::string_view pattern);
 

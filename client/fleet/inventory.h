@@ -66,6 +66,8 @@ struct InventoryHost : HostEntry {
   std::optional<std::chrono::system_clock::time_point> muted_until;
   // The name on the agent's certificate, if the inventory gives one.
   std::string tls_name;
+  // The dns+ entry that it was found behind, if any.
+  std::string service;
 
   bool is_muted(std::chrono::system_clock::time_point now) const {
     return muted_until && now < *muted_until;
@@ -85,14 +87,13 @@ struct Inventory {
   bool operator==(const Inventory&) const = default;
 };
 
-// TOML or a plain list of hosts. Throws UsageError as "FILE:LINE: cause".
-Inventory parse_inventory(std::string_view text, const std::string& file_name);
+// Reads TOML or a plain list of hosts, and keeps the hosts in any of `groups`, or all if there are
+// none. Throws UsageError as "FILE:LINE: cause".
+Inventory parse_inventory(std::string_view text, const std::string& file_name,
+                          const std::vector<std::string>& groups = {});
 
-// The part of `inventory` in any of `groups`; all of it if there are none. Throws UsageError.
-Inventory select_groups(Inventory inventory, const std::vector<std::string>& groups);
-
-// Reads the file, selects the groups, and gives each host that is named by its agent the name last
-// heard from it. A run may learn new names, so load again before judging one.
+// Also gives each host that is named by its agent the name last heard from it. A run may learn new
+// names, so load again before judging one.
 Inventory load_inventory(const std::filesystem::path& file,
                          const std::vector<std::string>& groups = {});
 

@@ -12,8 +12,6 @@ namespace clbench::fleet {
 struct Target : InventoryHost {
   // This machine, through a private agent.
   bool local = false;
-  // The dns+ entry that it was found behind.
-  std::string service;
   // Why it cannot be contacted, where that is known beforehand.
   std::string error;
 };

@@ -1,0 +1,57 @@
+// One try at a call to one host: look it up, connect to each of its addresses in turn, and find the
+// cause if that fails.
+#pragma once
+
+#include <deque>
+
+#include "client/fleet/network.h"
+
+namespace clbench::fleet {
+
+class Attempt {
+ public:
+  // `session` is advanced whenever the call changes.
+  Attempt(Network& network, Session& session, const Target& target, std::string method,
+          std::string request);
+
+  void advance();
+  bool connected() const { return call_ && call_->connected(); }
+  std::optional<std::string> take_response();
+  // Set once the attempt is over. A call that ends with OK counts as a lost connection, because a
+  // session drops its attempt as soon as it has the last response that it expects.
+  const std::optional<Failure>& failure() const { return failure_; }
+
+  // Another call over the same connection.
+  std::unique_ptr<Call> call(const std::string& method, const std::string& request);
+
+ private:
+  void await_lookup();
+  void use_addresses(const std::vector<std::string>& ips);
+  void connect();
+  void await_call();
+  void try_next_address(Failure failure);
+  void await_probe();
+
+  Network& network_;
+  Session& session_;
+  const Target& target_;
+  std::string method_;
+  std::string request_;
+  // The end of the present step: the look-up, or the connection to one address.
+  Time give_up_at_;
+  std::future<std::vector<std::string>> lookup_;
+  // The addresses left to try, the present one first.
+  std::deque<Address> endpoints_;
+  Seconds time_per_endpoint_{};
+  std::shared_ptr<grpc::Channel> channel_;
+  std::unique_ptr<Call> call_;
+  std::future<std::optional<Failure>> probe_;
+  std::optional<Failure> failure_;
+};
+
+// The name that the target's certificate must carry.
+std::string certificate_name(const Target& target);
+
+Failure unresolvable(const std::string& host, const std::string& cause);
+
+}  // namespace clbench::fleet

@@ -1,0 +1,254 @@
+#include "client/fleet/fleet.h"
+
+#include <google/protobuf/util/time_util.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <random>
+
+#include "client/fleet/gather.h"
+#include "client/fleet/local_agent.h"
+#include "client/fleet/query_session.h"
+#include "proto/support/errors.h"
+#include "proto/support/files.h"
+#include "proto/support/limits.h"
+#include "proto/support/version.h"
+#include "proto/transport/x509.h"
+
+namespace clbench::fleet {
+namespace {
+
+constexpr rlim_t kSpareDescriptors = 512;
+constexpr std::chrono::days kExpiryWarning{30};
+constexpr int kRunIdLetters = 6;
+
+// Each host takes a descriptor, and the usual soft limit is 1,024.
+void allow_connections(std::size_t count) {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur =
+      std::clamp<rlim_t>(2 * count + kSpareDescriptors, limit.rlim_cur, limit.rlim_max);
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void check_size(const google::protobuf::Message& request) {
+  if (request.ByteSizeLong() <= kMaxRequestBytes) return;
+  throw UsageError("the request is larger than the limit of " + format_size(kMaxRequestBytes));
+}
+
+template <typename Strings>
+void choose(google::protobuf::RepeatedPtrField<std::string>& field, const Strings& given,
+            const std::vector<std::string>& fallback) {
+  given.empty() ? field.Assign(fallback.begin(), fallback.end())
+                : field.Assign(given.begin(), given.end());
+}
+
+template <typename Response>
+struct Answers {
+  std::vector<Response> responses;
+  std::vector<std::optional<Failure>> failures;
+};
+
+// Calls `method` on every target, with the request that `request_for` makes for it.
+template <typename Response, typename RequestFor>
+Answers<Response> ask(Network&& network, const std::vector<Target>& targets, const char* method,
+                      RequestFor request_for) {
+  Answers<Response> answers;
+  answers.responses.resize(targets.size());
+  answers.failures.resize(targets.size());
+  std::vector<std::unique_ptr<Session>> sessions;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const auto request = request_for(targets[i]);
+    check_size(request);
+    sessions.push_back(std::make_unique<QuerySession>(network, targets[i], method,
+                                                      request.SerializeAsString(),
+                                                      answers.responses[i], answers.failures[i]));
+  }
+  network.drive(sessions);
+  throw_if_rejected(targets, answers.failures);
+  return answers;
+}
+
+// Names and completes hosts that hold what their agents said.
+void complete_hosts(const std::vector<v1::Host*>& hosts, const std::vector<Target>& targets,
+                    const std::vector<std::optional<Failure>>& failures) {
+  Naming naming(targets, load_known_agents());
+  // Those that answered go first: what an agent says outranks what is remembered of another.
+  for (const bool failed : {false, true}) {
+    for (std::size_t i = 0; i < hosts.size(); ++i) {
+      if (failures[i].has_value() != failed) continue;
+      naming.name(i, *hosts[i]);
+      complete_host(*hosts[i], targets[i], failures[i]);
+    }
+  }
+  remember_agents(naming.heard());
+}
+
+template <typename Response>
+v1::Report to_report(Answers<Response> answers, const std::vector<Target>& targets) {
+  v1::Report report = new_report();
+  std::vector<v1::Host*> hosts;
+  for (Response& response : answers.responses) {
+    hosts.push_back(report.add_hosts());
+    hosts.back()->Swap(response.mutable_host());
+  }
+  complete_hosts(hosts, targets, answers.failures);
+  return report;
+}
+
+void add_diagnosis(v1::HostDiagnosis& host, v1::Health health, const std::string& subject,
+                   const Failure& cause) {
+  v1::Diagnosis& diagnosis = *host.add_diagnoses();
+  diagnosis.set_code(cause.code);
+  diagnosis.set_health(health);
+  diagnosis.set_subject(subject);
+  diagnosis.set_message(cause.message);
+  diagnosis.set_remedy(cause.remedy);
+}
+
+void diagnose_version(v1::HostDiagnosis& host, const std::string& theirs) {
+  const std::string ours(version());
+  if (theirs == ours) return;
+  const auto major = [](const std::string& text) { return text.substr(0, text.find('.')); };
+  add_diagnosis(host, major(theirs) == major(ours) ? v1::HEALTH_NOTE : v1::HEALTH_PROBLEM,
+                host.address(),
+                {"version-mismatch", "the agent is version " + theirs + " and this client " + ours,
+                 "install the same release on both"});
+}
+
+void diagnose_expiry(v1::HostDiagnosis& host, const TlsIdentity& identity) {
+  if (identity.expires_at - std::chrono::system_clock::now() > kExpiryWarning) return;
+  add_diagnosis(host, v1::HEALTH_NOTE, identity.folder / kCertificateFile,
+                {"client-certificate-expiring",
+                 "this client's certificate expires on " + x509::format_time(identity.expires_at),
+                 "issue a new one with `clbench-client certs issue DIR --client NAME --force`"});
+}
+
+}  // namespace
+
+Fleet::Fleet(std::vector<Target> targets, FleetOptions options)
+    : targets_(std::move(targets)), options_(std::move(options)) {
+  if (std::ranges::any_of(targets_, [](const Target& target) {
+        return !target.local && !target.address.is_unix();
+      })) {
+    identity_ = find_identity(options_.tls, Role::kClient);
+  }
+  allow_connections(targets_.size());
+  const auto local = std::ranges::find_if(targets_, &Target::local);
+  if (local == targets_.end()) return;
+  local_agent_ = std::make_unique<LocalAgent>();
+  try {
+    local->address = local_agent_->start(program_folder() / "clbench-agent", local->name);
+  } catch (const std::runtime_error& error) {
+    local->error = error.what();
+  }
+}
+
+Fleet::~Fleet() = default;
+
+v1::Report Fleet::devices(const std::vector<std::string>& selectors) {
+  const auto request_for = [&](const Target& target) {
+    v1::ListDevicesRequest request;
+    choose(*request.mutable_devices(), selectors, target.devices);
+    return request;
+  };
+  return to_report(
+      ask<v1::ListDevicesResponse>({options_, identity_}, targets_, "ListDevices", request_for),
+      targets_);
+}
+
+v1::Report Fleet::latest(const std::vector<std::string>& selectors,
+                         const std::vector<std::string>& benchmarks) {
+  const auto request_for = [&](const Target& target) {
+    v1::GetLatestRequest request;
+    choose(*request.mutable_devices(), selectors, target.devices);
+    choose(*request.mutable_benchmarks(), benchmarks, target.benchmarks);
+    return request;
+  };
+  return to_report(
+      ask<v1::GetLatestResponse>({options_, identity_}, targets_, "GetLatest", request_for),
+      targets_);
+}
+
+std::vector<HostCatalogue> Fleet::benchmarks() {
+  const auto answers =
+      ask<v1::ListBenchmarksResponse>({options_, identity_}, targets_, "ListBenchmarks",
+                                      [](const Target&) { return v1::ListBenchmarksRequest(); });
+  std::vector<HostCatalogue> catalogues(targets_.size());
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    const auto& benchmarks = answers.responses[i].benchmarks();
+    catalogues[i].benchmarks.assign(benchmarks.begin(), benchmarks.end());
+    catalogues[i].host.set_name(targets_[i].name);
+    complete_host(catalogues[i].host, targets_[i], answers.failures[i]);
+  }
+  return catalogues;
+}
+
+v1::DoctorReport Fleet::diagnose() {
+  const auto answers =
+      ask<v1::DiagnoseResponse>({options_, identity_}, targets_, "Diagnose",
+                                [](const Target&) { return v1::DiagnoseRequest(); });
+  std::vector<v1::Host> hosts(targets_.size());
+  std::vector<v1::Host*> pointers;
+  for (std::size_t i = 0; i < hosts.size(); ++i) {
+    hosts[i].set_name(answers.responses[i].name());
+    pointers.push_back(&hosts[i]);
+  }
+  complete_hosts(pointers, targets_, answers.failures);
+
+  v1::DoctorReport report;
+  for (std::size_t i = 0; i < hosts.size(); ++i) {
+    v1::HostDiagnosis& host = *report.add_hosts();
+    host.set_name(hosts[i].name());
+    host.set_address(hosts[i].address());
+    if (i == 0 && identity_) diagnose_expiry(host, *identity_);
+    if (answers.failures[i]) {
+      add_diagnosis(host, v1::HEALTH_PROBLEM, host.address(), *answers.failures[i]);
+    } else {
+      diagnose_version(host, answers.responses[i].agent_version());
+      host.mutable_diagnoses()->MergeFrom(answers.responses[i].diagnoses());
+    }
+  }
+  return report;
+}
+
+v1::Report Fleet::run(v1::Report report, const v1::RunOptions& options,
+                      const RunCallbacks& callbacks) {
+  std::vector<v1::RunRequest> requests;
+  for (const Target& target : targets_) {
+    v1::RunRequest& request = requests.emplace_back();
+    request.set_run_id(report.run_id());
+    v1::RunOptions& chosen = *request.mutable_options() = options;
+    choose(*chosen.mutable_devices(), options.devices(), target.devices);
+    choose(*chosen.mutable_benchmarks(), options.benchmarks(), target.benchmarks);
+    if (chosen.profile() == v1::PROFILE_UNSPECIFIED) chosen.set_profile(target.profile);
+    check_size(request);
+  }
+  Network network(options_, identity_);
+  Naming naming(targets_, load_known_agents());
+  gather(network, targets_, requests, naming, callbacks, report);
+  remember_agents(naming.heard());
+  return report;
+}
+
+v1::Report new_report() {
+  v1::Report report;
+  report.set_schema_version(kSchemaVersion);
+  report.set_client_version(std::string(version()));
+  *report.mutable_started_at() = google::protobuf::util::TimeUtil::GetCurrentTime();
+
+  const std::time_t seconds = report.started_at().seconds();
+  std::tm parts{};
+  std::array<char, 32> stamp{};
+  std::strftime(stamp.data(), stamp.size(), "%Y%m%d-%H%M%S-", ::gmtime_r(&seconds, &parts));
+  std::string id = stamp.data();
+  constexpr std::string_view kLetters = "0123456789abcdefghjkmnpqrstvwxyz";
+  std::random_device random;
+  for (int i = 0; i < kRunIdLetters; ++i) id += kLetters[random() % kLetters.size()];
+  report.set_run_id(id);
+  return report;
+}
+
+}  // namespace clbench::fleet

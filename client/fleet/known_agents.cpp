@@ -1,0 +1,107 @@
+#include "client/fleet/known_agents.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <charconv>
+#include <set>
+
+#include "proto/support/descriptor.h"
+#include "proto/support/errors.h"
+#include "proto/support/files.h"
+#include "proto/support/text.h"
+
+namespace clbench::fleet {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Each further line is address, name, service and days since 1970, between tabs.
+constexpr std::string_view kHeading = "# clbench known agents, version 1\n";
+constexpr std::size_t kColumns = 4;
+constexpr std::uint64_t kMaxBytes = 64 << 20;
+
+fs::path file_path() { return state_folder() / "known-agents"; }
+
+std::string read_text() {
+  try {
+    return read_file(file_path(), kMaxBytes);
+  } catch (const UsageError&) {
+    return {};
+  }
+}
+
+KnownAgents parse(const std::string& text) {
+  KnownAgents known;
+  if (!text.starts_with(kHeading)) return known;
+  for (const std::string& line : split(text, '\n')) {
+    const std::vector<std::string> cells = split(line, '\t');
+    if (cells.size() != kColumns || cells[1].empty()) continue;
+    int day = 0;
+    std::from_chars(cells[3].data(), cells[3].data() + cells[3].size(), day);
+    const KnownAgent agent{clean_text(cells[1]), cells[2],
+                           std::chrono::sys_days(std::chrono::days(day))};
+    if (today() - agent.heard_on <= (agent.service.empty() ? kAddressMemory : kServiceMemory)) {
+      known[cells[0]] = agent;
+    }
+  }
+  return known;
+}
+
+std::string to_text(const KnownAgents& known) {
+  std::string text(kHeading);
+  for (const auto& [address, agent] : known) {
+    const std::string day = std::to_string(agent.heard_on.time_since_epoch().count());
+    text += join({address, agent.name, agent.service, day}, "\t") + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::chrono::sys_days today() {
+  return std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now());
+}
+
+KnownAgents load_known_agents() { return parse(read_text()); }
+
+void remember_agents(const KnownAgents& heard) {
+  if (heard.empty()) return;
+  std::error_code ignored;
+  fs::create_directories(state_folder(), ignored);
+  const Descriptor lock(
+      ::open((file_path().string() + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644));
+  if (lock) ::flock(lock.get(), LOCK_EX);
+
+  const std::string before = read_text();
+  const bool from_later_release = before.starts_with('#') && !before.starts_with(kHeading);
+  if (from_later_release) return;
+  KnownAgents known = parse(before);
+  // A pod comes back under a new address.
+  std::set<std::pair<std::string, std::string>> members;
+  for (const auto& [address, agent] : heard) {
+    if (!agent.service.empty()) members.emplace(agent.service, agent.name);
+  }
+  std::erase_if(known, [&](const auto& entry) {
+    return members.contains({entry.second.service, entry.second.name});
+  });
+  for (const auto& [address, agent] : heard) known[address] = agent;
+  try {
+    if (const std::string after = to_text(known); after != before) replace_file(file_path(), after);
+  } catch (const std::system_error&) {
+    return;
+  }
+}
+
+void recall_names(const std::vector<HostEntry*>& hosts, const KnownAgents& known) {
+  std::set<std::string> taken;
+  for (const HostEntry* host : hosts) taken.insert(host->name);
+  for (HostEntry* host : hosts) {
+    const auto agent = known.find(host->address.text());
+    if (host->named_by_agent && agent != known.end() && taken.insert(agent->second.name).second) {
+      host->name = agent->second.name;
+    }
+  }
+}
+
+}  // namespace clbench::fleet

@@ -1,0 +1,62 @@
+// What the sessions of one command share, and the loop that drives them all on one thread.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "client/fleet/background.h"
+#include "client/fleet/call.h"
+#include "client/fleet/fleet.h"
+
+namespace clbench::fleet {
+
+// In seconds as a double, so that no timeout a user can type overflows it.
+using Time = std::chrono::time_point<std::chrono::steady_clock, Seconds>;
+
+inline Time now() { return std::chrono::steady_clock::now(); }
+
+// "10 s", for messages.
+inline std::string describe(Seconds time) {
+  const auto whole = static_cast<long>(time.count());
+  return Seconds(whole) == time ? std::to_string(whole) + " s" : format_value(time.count(), "s");
+}
+
+// An agent lists its devices before it answers, and waits for a driver that hangs meanwhile.
+inline constexpr Seconds kAnswerLimit{180};
+
+// One host's part in a command.
+class Session {
+ public:
+  virtual ~Session() = default;
+  // Does what can be done now. Called when its call changes, and at each tick of the loop.
+  virtual void advance() = 0;
+  virtual bool connecting() const = 0;
+  virtual bool done() const = 0;
+};
+
+struct Network {
+  Network(const FleetOptions& fleet_options, const std::optional<TlsIdentity>& tls_identity)
+      : options(fleet_options), identity(tls_identity) {}
+
+  // Returns when every session is done.
+  void drive(const std::vector<std::unique_ptr<Session>>& sessions);
+  // As FleetOptions::interrupts, counting `aborted` as one.
+  int interrupts() const;
+
+  const FleetOptions& options;
+  const std::optional<TlsIdentity>& identity;
+  const Time started = now();
+  CallQueue calls;
+  // A look-up cannot be interrupted, and with a dead name server takes half a minute.
+  Background lookups{Background::AtEnd::kAbandon};
+  Background probes{Background::AtEnd::kWait};
+  // Set by a session that waits for something other than its call, to bring the next tick forward.
+  bool tick_soon = false;
+  // Set from another thread to cancel everything.
+  std::atomic<bool> aborted = false;
+};
+
+}  // namespace clbench::fleet
