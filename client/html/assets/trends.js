@@ -83,6 +83,6 @@ function trendsSection({ series, detail }) {
     .sort((a, b) => Number(b.alerted) - Number(a.alerted))
     .map((trend) => trendChart(series[trend.series], trend.points, trend.alerted));
   return section('trends', 'Trends', charts.length > 0
-    ? [hint('A dashed line marks a change of driver. Hollow points were contended or forced.'), chartGrid(charts)]
+    ? [hint('A dashed line marks a change of driver. Hollow points are not comparable.'), chartGrid(charts)]
     : hint('Trends appear once the history holds two comparable runs of this device.'));
 }

@@ -1,0 +1,1 @@
+clbench_test(html_tests clbench_html clbench_test_dashboard)
