@@ -1,0 +1,83 @@
+#include "server/host/context.h"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <set>
+
+#include "proto/support/text.h"
+
+namespace clbench::host {
+namespace {
+
+double coding_efficiency(double gigatransfers) {
+  if (gigatransfers <= 5) return 8.0 / 10;
+  return gigatransfers <= 32 ? 128.0 / 130 : 242.0 / 256;
+}
+
+std::optional<double> median_clock(const std::vector<Gpu>& samples, double (Gpu::*read)() const) {
+  std::vector<double> clocks;
+  for (const Gpu& sample : samples) {
+    if ((sample.*read)() > 0) clocks.push_back((sample.*read)());
+  }
+  if (clocks.empty()) return std::nullopt;
+  std::ranges::sort(clocks);
+  return clocks[clocks.size() / 2];
+}
+
+void add_link(const Gpu& sample, v1::Context& context) {
+  const double ceiling = link_ceiling(sample.gigatransfers(), sample.width());
+  if (ceiling <= context.link().ceiling()) return;
+  v1::Link& link = *context.mutable_link();
+  link.set_gigatransfers(sample.gigatransfers());
+  link.set_width(sample.width());
+  link.set_ceiling(ceiling);
+  if (sample.has_max_gigatransfers()) link.set_max_gigatransfers(sample.max_gigatransfers());
+  if (sample.has_max_width()) link.set_max_width(sample.max_width());
+}
+
+}  // namespace
+
+double link_ceiling(double gigatransfers, unsigned width) {
+  return gigatransfers * 1e9 * width * coding_efficiency(gigatransfers) / 8;
+}
+
+v1::Context host_context() {
+  v1::Context context;
+  if (double load = 0; ::getloadavg(&load, 1) == 1) context.set_host_load(load);
+  if (const long cpus = ::sysconf(_SC_NPROCESSORS_ONLN); cpus > 0) {
+    context.set_host_cpus(static_cast<unsigned>(cpus));
+  }
+  if (utsname system{}; ::uname(&system) == 0) {
+    context.set_kernel_version(clean_text(system.release));
+  }
+  return context;
+}
+
+void add_samples(const std::vector<Gpu>& samples, v1::Context& context) {
+  std::set<std::string> reasons;
+  for (const Gpu& sample : samples) {
+    add_link(sample, context);
+    if (sample.has_temperature_celsius()) {
+      context.set_temperature_celsius(
+          std::max(context.temperature_celsius(), sample.temperature_celsius()));
+    }
+    if (sample.has_throttled()) context.set_throttled(context.throttled() || sample.throttled());
+    reasons.insert(sample.throttle_reasons().begin(), sample.throttle_reasons().end());
+  }
+  context.mutable_throttle_reasons()->Assign(reasons.begin(), reasons.end());
+  if (const auto clock = median_clock(samples, &Gpu::core_clock_hertz)) {
+    context.set_core_clock_hertz(*clock);
+  }
+  if (const auto clock = median_clock(samples, &Gpu::max_core_clock_hertz)) {
+    context.set_max_core_clock_hertz(*clock);
+  }
+  if (const auto clock = median_clock(samples, &Gpu::memory_clock_hertz)) {
+    context.set_memory_clock_hertz(*clock);
+  }
+}
+
+}  // namespace clbench::host

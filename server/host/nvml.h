@@ -1,0 +1,47 @@
+// NVIDIA's management library, loaded at run time. It is driver code that can hang or crash, so
+// only the probe process uses it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "probe.pb.h"
+
+namespace clbench::host {
+
+inline constexpr const char* kNvmlLibrary = "libnvidia-ml.so.1";
+
+class Nvml {
+ public:
+  // Throws std::runtime_error if the library does not load or start. It is never unloaded.
+  explicit Nvml(const std::string& library);
+
+  // Adds NVIDIA's GPUs to the snapshot. Its figures replace those from sysfs, which in a virtual
+  // machine describe an emulated bus.
+  void read(const Look& look, Snapshot& snapshot) const;
+
+ private:
+  struct Card {
+    void* handle;
+    std::string pci_address;
+    std::string uuid;
+  };
+
+  // NVML's status, which is zero for success.
+  template <typename... Arguments>
+  int call(const char* function, Arguments... arguments) const;
+  std::vector<unsigned> list_processes(const Card& card, const std::string& function) const;
+  void read_use(const Card& card, Gpu& gpu) const;
+  void read_link(const Card& card, Gpu& gpu) const;
+  void read_clocks(const Card& card, Gpu& gpu) const;
+
+  void* library_;
+  std::vector<Card> cards_;
+};
+
+// The reasons in NVML's mask that slow a working GPU. `clock_share` is the core clock over its
+// most.
+std::vector<std::string> throttle_reasons(std::uint64_t mask, double clock_share);
+
+}  // namespace clbench::host

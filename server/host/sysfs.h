@@ -1,0 +1,20 @@
+// What the kernel tells about PCI devices.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "probe.pb.h"
+#include "server/host/system.h"
+
+namespace clbench::host {
+
+fs::path pci_folder(const fs::path& root, const std::string& address);
+
+// The addresses of the host's display controllers, accelerators and coprocessors.
+std::vector<std::string> list_pci_gpus(const fs::path& root);
+
+// Utilization and NUMA node, and if `in_detail` the link, clocks, temperature and throttling.
+Gpu read_sysfs_gpu(const fs::path& root, const std::string& address, bool in_detail);
+
+}  // namespace clbench::host
