@@ -1,0 +1,186 @@
+#include "server/agent/measurer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "proto/support/model.h"
+#include "server/agent/log.h"
+#include "server/agent/together.h"
+#include "server/findings/findings.h"
+
+namespace clbench::agent {
+namespace {
+
+// Each word of progress wakes the agent's threads and a client's while the worker measures.
+constexpr Seconds kProgressPeriod{0.1};
+
+void judge(const v1::Device& device, v1::BenchmarkResult& result) {
+  const std::vector<v1::Finding> found = findings::judge(device, result);
+  result.mutable_findings()->Assign(found.begin(), found.end());
+}
+
+void add_other_work(const std::string& words, v1::BenchmarkResult& result) {
+  result.set_contended(true);
+  if (result.context().other_work().empty()) result.mutable_context()->add_other_work(words);
+}
+
+}  // namespace
+
+Measurer::Measurer(const Site& site, const Catalogue& catalogue, const v1::Host& chosen)
+    : site_(site),
+      options_(site.job.options()),
+      catalogue_(catalogue),
+      total_(chosen.devices_size() * options_.benchmarks_size()) {
+  if (!options_.together()) return;
+  publish_progress(chosen.devices(0), "transfer", "all devices at once");
+  together_ = measure_together(site, chosen);
+}
+
+void Measurer::measure(v1::Device& device) {
+  site_.supervisor.collect();
+  site_.watch.released();
+  Session session(site_, device);
+  for (const std::string& benchmark : options_.benchmarks()) {
+    publish_progress(device, benchmark, "");
+    const std::optional<Outcome> obstacle = session.prepare();
+    v1::BenchmarkResult& result = *device.add_benchmarks() = blank_result(benchmark);
+    if (obstacle) {
+      result.set_status(obstacle->status());
+      result.set_error(obstacle->error());
+    } else {
+      run_benchmark(session, device, result);
+      add_together(device, result);
+      if (!result.forced()) check_for_lingering_work(device);
+      judge(device, result);
+    }
+    publish_result(device, result);
+  }
+  // A device is busy as a whole only if it was so from the start.
+  if (device.benchmarks(0).status() == v1::STATUS_BUSY) {
+    device.set_status(v1::STATUS_BUSY);
+    device.set_error(device.benchmarks(0).error());
+  }
+}
+
+v1::BenchmarkResult Measurer::blank_result(const std::string& benchmark) const {
+  const v1::BenchmarkInfo& info =
+      *std::ranges::find(catalogue_, benchmark, &v1::BenchmarkInfo::name);
+  v1::BenchmarkResult result;
+  result.set_name(benchmark);
+  result.set_run_id(site_.job.id());
+  *result.mutable_measured_at() = timestamp_now();
+  result.set_profile(options_.profile());
+  result.set_method_version(info.method_version());
+  result.set_narrowed(options_.size() != 0 || !options_.where().empty());
+  return result;
+}
+
+void Measurer::run_benchmark(Session& session, const v1::Device& device,
+                             v1::BenchmarkResult& result) {
+  wire::Request request;
+  session.address(*request.mutable_measure());
+  request.mutable_measure()->set_benchmark(result.name());
+  Worker& worker = session.worker();
+  site_.watch.begin(worker.pid());
+  const Clock::time_point start = Clock::now();
+  // The variant that clients have not heard of yet.
+  std::string variant;
+  worker.ask(request, benchmark_limit(options_), [&](wire::Event& event) {
+    if (event.has_measurement()) *result.add_measurements() = event.measurement();
+    if (event.has_trace()) publish_trace(device, result.name(), *event.mutable_trace());
+    if (event.has_variant()) variant = event.variant();
+  });
+  site_.supervisor.wait([&] {
+    if (worker.advance(site_.job.is_cancelled())) return true;
+    if (!variant.empty() && Clock::now() >= next_progress_) {
+      publish_progress(device, result.name(), std::exchange(variant, ""));
+    }
+    // Until its first figure a worker may be compiling, with the device at rest.
+    if (!result.measurements().empty()) site_.watch.sample();
+    return false;
+  });
+
+  const Outcome& outcome = worker.outcome();
+  const bool cancelled = outcome.status() == v1::STATUS_CANCELLED;
+  result.set_duration_seconds(Seconds(Clock::now() - start).count());
+  result.set_status(outcome.status());
+  result.set_error(cancelled ? site_.job.cancel_reason() : outcome.error());
+  *result.mutable_notes() = outcome.notes();
+  result.mutable_context()->set_numa_binding(outcome.numa_binding());
+  site_.watch.end(result);
+  result.set_forced(!session.overridden().empty());
+  if (result.forced()) add_other_work(session.overridden(), result);
+}
+
+void Measurer::add_together(const v1::Device& device, v1::BenchmarkResult& result) const {
+  const auto found = together_.find(device.id());
+  if (result.name() != "transfer" || found == together_.end()) return;
+  v1::BenchmarkResult part = found->second;
+  if (is_failure(result.status()) && is_failure(part.status())) {
+    part.add_notes(part.error());
+    part.clear_status();
+    part.clear_error();
+  }
+  result.MergeFrom(part);
+}
+
+// The wait can take a good part of a second, so a quick run does without it and a standard run
+// waits once for each device.
+void Measurer::check_for_lingering_work(v1::Device& device) {
+  const bool after_each = options_.profile() == v1::PROFILE_THOROUGH;
+  const bool after_last = options_.profile() == v1::PROFILE_STANDARD &&
+                          device.benchmarks_size() == options_.benchmarks_size();
+  if (!after_each && !after_last) return;
+  auto& results = *device.mutable_benchmarks();
+  // A worker that hung may have left a kernel running.
+  if (results.rbegin()->status() == v1::STATUS_TIMED_OUT) return;
+  const std::string user = site_.watch.lingering_user();
+  if (user.empty()) return;
+  for (auto result = after_each ? results.end() - 1 : results.begin(); result != results.end();
+       ++result) {
+    add_other_work(user, *result);
+    judge(device, *result);
+  }
+}
+
+void Measurer::publish_progress(const v1::Device& device, const std::string& benchmark,
+                                const std::string& variant) {
+  v1::RunResponse event;
+  v1::RunResponse::Progress& progress = *event.mutable_progress();
+  progress.set_device_id(device.id());
+  progress.set_benchmark(benchmark);
+  progress.set_variant(variant);
+  progress.set_done(done_);
+  progress.set_total(total_);
+  site_.job.publish(std::move(event));
+  next_progress_ = after(kProgressPeriod);
+}
+
+void Measurer::publish_trace(const v1::Device& device, const std::string& benchmark,
+                             v1::Trace& trace) {
+  trace_bytes_ += trace.ByteSizeLong();
+  if (trace_bytes_ > kMaxTraceBytes) {
+    trace.set_dropped(trace.dropped() + trace.calls_size());
+    trace.clear_calls();
+  }
+  v1::RunResponse event;
+  event.mutable_calls()->set_device_id(device.id());
+  event.mutable_calls()->set_benchmark(benchmark);
+  event.mutable_calls()->mutable_trace()->Swap(&trace);
+  site_.job.publish(std::move(event));
+}
+
+void Measurer::publish_result(const v1::Device& device, const v1::BenchmarkResult& result) {
+  ++done_;
+  if (result.status() != v1::STATUS_OK && result.status() != v1::STATUS_CANCELLED) {
+    log_warning(fmt::format("run {}: {} on {}: {}: {}", site_.job.id(), result.name(), device.id(),
+                            status_name(result.status()), result.error()));
+  }
+  v1::RunResponse event;
+  event.mutable_result()->set_device_id(device.id());
+  *event.mutable_result()->mutable_result() = result;
+  site_.job.publish(std::move(event));
+}
+
+}  // namespace clbench::agent

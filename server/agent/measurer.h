@@ -1,0 +1,43 @@
+// Takes the chosen devices through the chosen benchmarks, and tells the job's clients as it goes.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "server/agent/session.h"
+
+namespace clbench::agent {
+
+// What a run keeps of its traces; later calls are counted as dropped.
+inline constexpr std::size_t kMaxTraceBytes = 32 * kMiB;
+
+class Measurer {
+ public:
+  Measurer(const Site& site, const Catalogue& catalogue, const v1::Host& chosen);
+
+  // Gives the device a result for each benchmark, whatever happens. Its worker is killed but not
+  // waited for.
+  void measure(v1::Device& device);
+
+ private:
+  v1::BenchmarkResult blank_result(const std::string& benchmark) const;
+  void run_benchmark(Session& session, const v1::Device& device, v1::BenchmarkResult& result);
+  void add_together(const v1::Device& device, v1::BenchmarkResult& result) const;
+  void check_for_lingering_work(v1::Device& device);
+  void publish_progress(const v1::Device& device, const std::string& benchmark,
+                        const std::string& variant);
+  void publish_trace(const v1::Device& device, const std::string& benchmark, v1::Trace& trace);
+  void publish_result(const v1::Device& device, const v1::BenchmarkResult& result);
+
+  Site site_;
+  const v1::RunOptions& options_;
+  const Catalogue& catalogue_;
+  std::map<std::string, v1::BenchmarkResult> together_;
+  unsigned done_ = 0;
+  unsigned total_;
+  std::size_t trace_bytes_ = 0;
+  Clock::time_point next_progress_;
+};
+
+}  // namespace clbench::agent

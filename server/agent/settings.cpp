@@ -1,0 +1,147 @@
+#include "server/agent/settings.h"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <functional>
+#include <map>
+
+#include "proto/support/errors.h"
+#include "proto/support/files.h"
+#include "proto/support/limits.h"
+#include "proto/support/text.h"
+#include "proto/transport/address.h"
+#include "server/agent/validation.h"
+#include "server/host/system.h"
+
+namespace clbench::agent {
+namespace {
+
+constexpr std::size_t kMaxKeptRuns = 10000;
+
+using Node = const toml::node&;
+using Readers = std::map<std::string, std::function<void(Node)>>;
+
+std::string text_of(Node node) {
+  const std::string text(trim(node.value_exact<std::string>().value_or("")));
+  if (text.empty()) throw UsageError("expected some text in quotes");
+  return text;
+}
+
+std::size_t count_of(Node node, std::int64_t least, std::int64_t most) {
+  const auto count = node.value_exact<std::int64_t>();
+  if (!count || count < least || count > most) {
+    throw UsageError(fmt::format("expected a whole number from {} to {}", least, most));
+  }
+  return *count;
+}
+
+bool truth_of(Node node) {
+  if (!node.is_boolean()) throw UsageError("expected true or false, without quotes");
+  return node.value_or(false);
+}
+
+std::vector<std::string> texts_of(Node node) {
+  if (!node.is_array()) return {text_of(node)};
+  std::vector<std::string> texts;
+  for (Node element : *node.as_array()) texts.push_back(text_of(element));
+  return texts;
+}
+
+Readers readers_for(Settings& settings, const fs::path& folder) {
+  const auto path = [folder](fs::path& setting) {
+    return [folder, &setting](Node node) { setting = folder / text_of(node); };
+  };
+  return {
+      {"listen",
+       [&](Node node) {
+         settings.listen = parse_address(text_of(node), kDefaultAgentPort).text();
+       }},
+      {"name", [&](Node node) { settings.name = text_of(node); }},
+      {"state_dir", path(settings.state_dir)},
+      {"tls_dir", path(settings.tls_dir)},
+      {"insecure", [&](Node node) { settings.insecure = truth_of(node); }},
+      {"lock_file", path(settings.lock_file)},
+      {"queue_limit", [&](Node node) { settings.queue_limit = count_of(node, 0, kMaxQueueLimit); }},
+      {"keep_runs", [&](Node node) { settings.keep_runs = count_of(node, 1, kMaxKeptRuns); }},
+      {"discovery_timeout",
+       [&](Node node) {
+         settings.discovery_timeout = parse_timeout(
+             node.is_number() ? fmt::format("{}", node.value_or(0.0)) : text_of(node));
+       }},
+      {"ignore_drivers", [&](Node node) { settings.ignore_drivers = texts_of(node); }},
+      {"system_root", path(settings.system_root)}};
+}
+
+toml::table parse(std::string_view text, const fs::path& file) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw UsageError(file.string() + ":1: the file is in UTF-16; save it as UTF-8");
+  }
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw UsageError(fmt::format("{}:{}: {}", file.string(), error.source().begin.line,
+                                 clean_text(error.description())));
+  }
+}
+
+std::optional<fs::path> find_config() {
+  for (const fs::path& folder : config_folders()) {
+    if (host::is_present(folder / "agent.toml")) return folder / "agent.toml";
+  }
+  return std::nullopt;
+}
+
+void apply_variable(const char* name, fs::path& setting) {
+  if (const std::string value = host::variable(name); !value.empty()) setting = value;
+}
+
+}  // namespace
+
+void apply_config(std::string_view text, const fs::path& file, Settings& settings) {
+  const Readers readers = readers_for(settings, file.parent_path());
+  std::vector<std::string> names;
+  for (const auto& entry : readers) names.push_back(entry.first);
+
+  const toml::table table = parse(text, file);
+  for (const auto& [key, node] : table) {
+    const std::string name(key.str());
+    std::string place = fmt::format("{}:{}: ", file.string(), key.source().begin.line);
+    try {
+      require_known("key", name, names);
+      place += name + ": ";
+      readers.at(name)(node);
+    } catch (const UsageError& error) {
+      throw UsageError(place + error.what());
+    }
+  }
+  if (settings.insecure && !settings.tls_dir.empty()) {
+    throw UsageError(
+        fmt::format("{}:{}: insecure and tls_dir exclude each other", file.string(),
+                    table.contains("insecure") ? table.at("insecure").source().begin.line : 1));
+  }
+}
+
+Settings load_settings(const std::optional<fs::path>& config) {
+  Settings settings;
+  settings.state_dir = state_folder() / "agent";
+  settings.worker = program_folder() / "clbench-worker";
+  if (const std::optional<fs::path> file = config ? config : find_config()) {
+    apply_config(read_file(*file, kMiB), *file, settings);
+  }
+  apply_variable("CLBENCH_LOCK_FILE", settings.lock_file);
+  apply_variable("CLBENCH_SYSTEM_ROOT", settings.system_root);
+  apply_variable("CLBENCH_WORKER", settings.worker);
+  return settings;
+}
+
+Seconds parse_timeout(std::string_view text) {
+  const Seconds timeout = parse_duration(text);
+  if (timeout <= Seconds::zero() || timeout > kMaxTimeout) {
+    throw UsageError(
+        fmt::format("expected a duration above zero and at most {}h", kMaxTimeout.count()));
+  }
+  return timeout;
+}
+
+}  // namespace clbench::agent

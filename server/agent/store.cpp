@@ -1,0 +1,184 @@
+#include "server/agent/store.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include "proto/support/files.h"
+#include "proto/support/limits.h"
+#include "proto/support/units.h"
+#include "server/agent/log.h"
+#include "server/host/system.h"
+#include "server/protocol/channel.h"
+
+namespace clbench::agent {
+namespace {
+
+namespace fs = std::filesystem;
+
+// After its first line a file holds messages, each with its length in front. A run's are its
+// RunInfo and its events; `latest` has one Host.
+constexpr std::string_view kRunHeader = "clbench-run 1";
+constexpr std::string_view kLatestKind = "clbench-latest ";
+constexpr std::string_view kLatestHeader = "clbench-latest 1";
+
+constexpr std::uint64_t kMaxRunsBytes = 256 * kMiB;
+constexpr std::chrono::seconds kKeepAbsentDevice = std::chrono::days(30);
+
+class StoredFile {
+ public:
+  explicit StoredFile(const fs::path& path) : stream_(path, std::ios::binary) {
+    std::getline(stream_, header_);
+  }
+
+  const std::string& header() const { return header_; }
+
+  bool next(std::string& bytes) {
+    FrameLength length = 0;
+    stream_.read(reinterpret_cast<char*>(&length), sizeof length);
+    if (!stream_ || length > FrameLength{kMaxResponseBytes}) return false;
+    bytes.resize(length);
+    return stream_.read(bytes.data(), length).good();
+  }
+
+  bool next(google::protobuf::MessageLite& message) {
+    std::string bytes;
+    return next(bytes) && message.ParseFromString(bytes);
+  }
+
+ private:
+  std::ifstream stream_;
+  std::string header_;
+};
+
+int fullness(const v1::BenchmarkResult& result) {
+  const bool cancelled = result.status() == v1::STATUS_CANCELLED;
+  if (result.status() == v1::STATUS_BUSY || (cancelled && result.measurements().empty())) return 0;
+  return cancelled || result.narrowed() ? 1 : 2;
+}
+
+std::int64_t last_measured(const v1::Device& device) {
+  std::int64_t seconds = 0;
+  for (const v1::BenchmarkResult& result : device.benchmarks()) {
+    seconds = std::max(seconds, result.measured_at().seconds());
+  }
+  return seconds;
+}
+
+void merge_device(const v1::Device& measured, v1::Device& kept) {
+  v1::Device merged = measured;
+  // The results of a card that has been swapped say nothing about the new one.
+  const bool swapped =
+      !kept.uuid().empty() && !measured.uuid().empty() && kept.uuid() != measured.uuid();
+  merged.clear_benchmarks();
+  auto& results = *merged.mutable_benchmarks();
+  if (!swapped) results = kept.benchmarks();
+  for (const v1::BenchmarkResult& result : measured.benchmarks()) {
+    const auto old = std::ranges::find(results, result.name(), &v1::BenchmarkResult::name);
+    if (old == results.end()) {
+      *results.Add() = result;
+    } else if (fullness(result) >= fullness(*old)) {
+      *old = result;
+    }
+  }
+  const auto has_figures = [](const v1::BenchmarkResult& result) { return fullness(result) > 0; };
+  if (merged.status() == v1::STATUS_BUSY && std::ranges::any_of(results, has_figures)) {
+    merged.set_status(v1::STATUS_OK);
+    merged.clear_error();
+  }
+  kept = std::move(merged);
+}
+
+}  // namespace
+
+Store::Store(fs::path folder, std::size_t keep_runs)
+    : folder_(std::move(folder)), keep_runs_(keep_runs) {}
+
+void Store::save_run(const StoredRun& run) const {
+  std::string content = std::string(kRunHeader) + "\n" + frame(run.info);
+  for (const std::string& event : run.events) {
+    const auto length = static_cast<FrameLength>(event.size());
+    content.append(reinterpret_cast<const char*>(&length), sizeof length).append(event);
+  }
+  fs::create_directories(folder_ / "runs");
+  replace_file(folder_ / "runs" / (run.info.run_id() + ".run"), content);
+  prune();
+}
+
+void Store::prune() const {
+  std::vector<std::pair<fs::file_time_type, fs::path>> files;
+  std::error_code error;
+  for (const fs::path& file : host::list_folder(folder_ / "runs")) {
+    // A draft is left where an agent was killed while it wrote.
+    if (file.extension() != ".run" && file.extension() != ".tmp") continue;
+    files.emplace_back(fs::last_write_time(file, error), file);
+  }
+  std::ranges::sort(files, std::greater());
+  std::uint64_t bytes = 0;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const std::uint64_t size = fs::file_size(files[i].second, error);
+    if (!error) bytes += size;
+    if (i >= keep_runs_ || (i > 0 && bytes > kMaxRunsBytes)) fs::remove(files[i].second, error);
+  }
+}
+
+std::optional<StoredRun> Store::load_run(const std::string& id) const {
+  StoredFile file(folder_ / "runs" / (id + ".run"));
+  StoredRun run;
+  if (file.header() != kRunHeader || !file.next(run.info)) return std::nullopt;
+  for (std::string event; file.next(event);) run.events.push_back(event);
+  v1::RunResponse last;
+  if (run.events.empty() || !last.ParseFromString(run.events.back()) || !last.has_finished()) {
+    log_warning("the stored run " + id + " is damaged");
+    return std::nullopt;
+  }
+  return run;
+}
+
+std::vector<v1::RunInfo> Store::list_runs() const {
+  std::vector<v1::RunInfo> runs;
+  for (const fs::path& path : host::list_folder(folder_ / "runs")) {
+    if (path.extension() != ".run") continue;
+    StoredFile file(path);
+    if (v1::RunInfo info; file.header() == kRunHeader && file.next(info)) runs.push_back(info);
+  }
+  return runs;
+}
+
+v1::Host Store::latest() const {
+  const fs::path path = folder_ / "latest";
+  StoredFile file(path);
+  if (file.header().starts_with(kLatestKind) && file.header() != kLatestHeader) {
+    throw std::runtime_error(path.string() + " was written by a newer release of clbench");
+  }
+  v1::Host latest;
+  if (host::is_present(path) && (file.header() != kLatestHeader || !file.next(latest))) {
+    latest.Clear();
+    latest.add_notes(path.string() + " is damaged or unreadable; the next run replaces it");
+  }
+  return latest;
+}
+
+void Store::update_latest(const v1::Host& found, const v1::Device& measured) const {
+  v1::Host merged = latest();
+  merge_latest(found, measured, merged);
+  fs::create_directories(folder_);
+  replace_file(folder_ / "latest", std::string(kLatestHeader) + "\n" + frame(merged));
+}
+
+void merge_latest(const v1::Host& found, const v1::Device& measured, v1::Host& latest) {
+  auto& devices = *latest.mutable_devices();
+  const auto kept = std::ranges::find(devices, measured.id(), &v1::Device::id);
+  merge_device(measured, kept == devices.end() ? *devices.Add() : *kept);
+
+  *latest.mutable_driver_faults() = found.driver_faults();
+  *latest.mutable_notes() = found.notes();
+  const std::int64_t oldest = last_measured(measured) - kKeepAbsentDevice.count();
+  for (auto device = devices.begin(); device != devices.end();) {
+    const bool absent = std::ranges::count(found.devices(), device->id(), &v1::Device::id) == 0;
+    const bool forgotten = absent && last_measured(*device) < oldest;
+    if (absent && !forgotten) latest.add_notes("the last run did not find " + device->id());
+    device = forgotten ? devices.erase(device) : device + 1;
+  }
+}
+
+}  // namespace clbench::agent

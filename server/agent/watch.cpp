@@ -1,0 +1,140 @@
+#include "server/agent/watch.h"
+
+#include <algorithm>
+
+#include "server/host/context.h"
+
+namespace clbench::agent {
+namespace {
+
+// NVML averages utilization over up to a second and renews it as often.
+constexpr Seconds kEcho{2};
+constexpr Seconds kSettleStep{0.025};
+// Each sample takes the driver's locks for a moment. A median does not notice so few.
+constexpr Seconds kFirstSamplePeriod{0.25};
+constexpr Seconds kLongestSamplePeriod{1};
+
+}  // namespace
+
+Watch::Watch(Supervisor& supervisor, const Settings& settings, Condition cancelled)
+    : supervisor_(supervisor), cancelled_(std::move(cancelled)), probe_(supervisor, settings) {}
+
+const host::Gpu* Watch::device_gpu() const { return host::find_gpu(latest_, device_); }
+
+host::OtherUse Watch::use_of(const host::Gpu& gpu) const {
+  const auto contexts = own_contexts_.find(gpu.pci_address());
+  const auto echo = own_echo_until_.find(gpu.pci_address());
+  host::OwnUse own{own_pids_};
+  if (contexts != own_contexts_.end()) own.contexts = static_cast<int>(contexts->second.size());
+  own.lately = own.contexts > 0 || (echo != own_echo_until_.end() && Clock::now() < echo->second);
+  return host::other_use(gpu, own);
+}
+
+void Watch::look() { latest_ = probe_.look(focus_, cancelled_); }
+
+void Watch::settle(const Condition& unsettled) {
+  const Clock::time_point deadline = after(kEcho);
+  while (unsettled() && Clock::now() < deadline &&
+         !supervisor_.wait(cancelled_, after(kSettleStep))) {
+    look();
+  }
+}
+
+void Watch::turn_to(const v1::Device& device) {
+  device_ = device;
+  focus_ = device.pci_address();
+  look();
+  if (const host::Gpu* gpu = device_gpu()) focus_ = gpu->pci_address();
+  // Utilization with no process behind it may be the echo of the run before this one.
+  const auto doubtful = [this](const host::Gpu& gpu) {
+    const host::OtherUse use = use_of(gpu);
+    return use.works && !use.occupies && !known_busy_.contains(gpu.pci_address());
+  };
+  settle([&] { return std::ranges::any_of(latest_.gpus(), doubtful); });
+  for (const host::Gpu& gpu : latest_.gpus()) {
+    if (doubtful(gpu)) known_busy_.insert(gpu.pci_address());
+  }
+}
+
+std::optional<int> Watch::numa_node() const {
+  const host::Gpu* const gpu = device_gpu();
+  if (gpu == nullptr || !gpu->has_numa_node()) return std::nullopt;
+  return gpu->numa_node();
+}
+
+std::string Watch::other_user() {
+  const auto user = [this] { return device_gpu() != nullptr ? use_of(*device_gpu()).words : ""; };
+  if (!known_busy_.contains(focus_)) settle([&] { return !user().empty(); });
+  std::string words = user();
+  if (!words.empty()) known_busy_.insert(focus_);
+  return words;
+}
+
+void Watch::note_other_work() {
+  for (const host::Gpu& gpu : latest_.gpus()) {
+    const host::OtherUse use = use_of(gpu);
+    if (gpu.pci_address() == focus_ ? use.any() : use.works) {
+      other_work_.try_emplace(gpu.pci_address(), use.words);
+    }
+  }
+}
+
+void Watch::begin(pid_t worker) {
+  context_ = host::host_context();
+  context_.set_driver_version(device_.driver_version());
+  if (const auto node = numa_node()) context_.set_numa_node(*node);
+  samples_.clear();
+  other_work_.clear();
+  note_other_work();
+
+  own_pids_.insert(worker);
+  // A GPU that tells neither its address nor its UUID could be any of those on the bus.
+  const bool anywhere = focus_.empty() && device_.type() != v1::DEVICE_TYPE_CPU;
+  for (const host::Gpu& gpu : latest_.gpus()) {
+    if (anywhere || gpu.pci_address() == focus_) own_contexts_[gpu.pci_address()].insert(worker);
+  }
+  sample_period_ = kFirstSamplePeriod;
+  next_sample_ = Clock::now();
+}
+
+void Watch::sample() {
+  if (host::Snapshot snapshot; probe_.receive(snapshot)) {
+    latest_ = std::move(snapshot);
+    note_other_work();
+    if (const host::Gpu* gpu = device_gpu()) samples_.push_back(*gpu);
+  }
+  if (latest_.gpus().empty() || Clock::now() < next_sample_) return;
+  probe_.request(focus_);
+  next_sample_ = after(sample_period_);
+  sample_period_ = std::min(sample_period_ * 2, kLongestSamplePeriod);
+}
+
+void Watch::end(v1::BenchmarkResult& result) {
+  if (!latest_.gpus().empty()) look();
+  note_other_work();
+  // A link and clocks stay up for a while after the last command, but not after a fault.
+  const bool just_worked = result.status() == v1::STATUS_OK && !result.measurements().empty();
+  if (just_worked && device_gpu() != nullptr) samples_.push_back(*device_gpu());
+  host::add_samples(samples_, context_);
+  for (const auto& entry : other_work_) context_.add_other_work(entry.second);
+  result.mutable_context()->MergeFrom(context_);
+  if (!other_work_.empty()) result.set_contended(true);
+}
+
+std::string Watch::lingering_user() {
+  const auto user = [this] {
+    const host::Gpu* const gpu = device_gpu();
+    return gpu != nullptr && gpu->processes().empty() ? host::other_use(*gpu, {}).words : "";
+  };
+  settle([&] { return !user().empty(); });
+  return cancelled_() ? "" : user();
+}
+
+void Watch::released() {
+  if (own_contexts_.empty()) return;
+  for (const auto& entry : own_contexts_) own_echo_until_[entry.first] = after(kEcho);
+  own_contexts_.clear();
+  look();
+}
+
+}  // namespace clbench::agent

@@ -1,0 +1,71 @@
+// Keeps an eye on the host's GPUs during a run: who else uses them, and how the measured one fares.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "server/agent/probe.h"
+#include "server/host/activity.h"
+
+namespace clbench::agent {
+
+// For each device: turn_to(), then for each benchmark other_user(), begin(), sample() and end().
+class Watch {
+ public:
+  Watch(Supervisor& supervisor, const Settings& settings, Condition cancelled);
+
+  void turn_to(const v1::Device& device);
+  std::optional<int> numa_node() const;
+
+  // Who else uses the device, in words; empty if nobody. Waits only where a GPU looks busy, to see
+  // whether that is the echo of work that has ended.
+  std::string other_user();
+
+  // `worker` is about to use the device.
+  void begin(pid_t worker);
+  // To be called often once the device is under load. Never blocks.
+  void sample();
+  // Fills in the context and `contended`.
+  void end(v1::BenchmarkResult& result);
+
+  // Where the driver lists no processes, other work on the device itself shows only once our own
+  // has faded from the utilization. Waits for that, and names the work that remains.
+  std::string lingering_user();
+
+  // The workers that used a device have gone.
+  void released();
+
+  const std::string& trouble() const { return probe_.trouble(); }
+
+ private:
+  const host::Gpu* device_gpu() const;
+  host::OtherUse use_of(const host::Gpu& gpu) const;
+  void look();
+  // Looks again and again while `unsettled` holds, for a limited time.
+  void settle(const Condition& unsettled);
+  void note_other_work();
+
+  Supervisor& supervisor_;
+  Condition cancelled_;
+  Probe probe_;
+  host::Snapshot latest_;
+  v1::Device device_;
+  // The device's PCI address as the probe knows it.
+  std::string focus_;
+
+  std::set<unsigned> own_pids_;
+  // By PCI address.
+  std::map<std::string, std::set<pid_t>> own_contexts_;
+  std::map<std::string, Clock::time_point> own_echo_until_;
+  std::set<std::string> known_busy_;
+
+  v1::Context context_;
+  std::vector<host::Gpu> samples_;
+  std::map<std::string, std::string> other_work_;
+  Clock::time_point next_sample_;
+  Seconds sample_period_{};
+};
+
+}  // namespace clbench::agent

@@ -1,0 +1,154 @@
+#include "server/agent/worker.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "proto/support/text.h"
+#include "proto/support/version.h"
+
+namespace clbench::agent {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+
+// Room for the telling part of a compiler's log.
+constexpr std::size_t kMaxTextBytes = 4096;
+// Twenty times what the largest benchmark yields.
+constexpr std::size_t kMaxMeasurements = 20000;
+constexpr Seconds kDescribeLimit{30};
+
+std::string cleaned(std::string_view text) { return clean_text(text.substr(0, kMaxTextBytes)); }
+
+void clean_strings(google::protobuf::Message& message) {
+  const google::protobuf::Reflection& access = *message.GetReflection();
+  std::vector<const FieldDescriptor*> fields;
+  access.ListFields(message, &fields);
+  for (const FieldDescriptor* field : fields) {
+    const bool is_text = field->cpp_type() == FieldDescriptor::CPPTYPE_STRING;
+    if (!is_text && field->cpp_type() != FieldDescriptor::CPPTYPE_MESSAGE) continue;
+    if (field->is_repeated()) {
+      for (int i = 0; i < access.FieldSize(message, field); ++i) {
+        if (is_text) {
+          access.SetRepeatedString(&message, field, i,
+                                   cleaned(access.GetRepeatedString(message, field, i)));
+        } else {
+          clean_strings(*access.MutableRepeatedMessage(&message, field, i));
+        }
+      }
+    } else if (is_text) {
+      access.SetString(&message, field, cleaned(access.GetString(message, field)));
+    } else {
+      clean_strings(*access.MutableMessage(&message, field));
+    }
+  }
+}
+
+// The worker shares its memory with a driver, so the agent does not take its figures on trust.
+void withhold_if_not_finite(v1::Measurement& figure) {
+  if (std::isfinite(figure.value() + figure.ci_low() + figure.ci_high())) return;
+  figure.set_status(v1::STATUS_FAILED);
+  figure.set_reason("the figure is not a finite number");
+  figure.clear_value();
+  figure.clear_ci_low();
+  figure.clear_ci_high();
+}
+
+}  // namespace
+
+Outcome failure(v1::Status status, const std::string& error) {
+  Outcome outcome;
+  outcome.set_status(status);
+  outcome.set_error(error);
+  return outcome;
+}
+
+Worker::Worker(Supervisor& supervisor, const std::filesystem::path& program,
+               const std::string& subject)
+    : child_(supervisor.start({program}, subject)), pid_(child_->pid()) {}
+
+void Worker::ask(const wire::Request& request, Seconds limit, Listener listener) {
+  listener_ = std::move(listener);
+  limit_ = limit;
+  deadline_ = after(limit);
+  variant_.clear();
+  measurements_ = 0;
+  outcome_.reset();
+  child_->send(request);
+}
+
+void Worker::discover(const std::string& library, Seconds limit) {
+  wire::Request request;
+  request.mutable_discover()->set_library(clean_text(library));
+  ask(request, limit, [this](const wire::Event& event) {
+    const auto& found = event.devices().devices();
+    devices_.insert(devices_.end(), found.begin(), found.end());
+  });
+}
+
+bool Worker::advance(bool cancelled) {
+  for (wire::Event event; !outcome_ && child_->receive(event);) {
+    clean_strings(event);
+    if (event.has_variant()) variant_ = event.variant();
+    if (event.has_measurement()) withhold_if_not_finite(*event.mutable_measurement());
+    if (event.has_done()) {
+      outcome_ = event.done();
+    } else if (event.has_measurement() && ++measurements_ > kMaxMeasurements) {
+      abandon(v1::STATUS_FAILED, "the worker sent too many measurements");
+    } else {
+      listener_(event);
+    }
+  }
+  if (outcome_) return true;
+  if (const std::optional<std::string> fate = child_->fate()) {
+    abandon(v1::STATUS_CRASHED, "the worker " + *fate);
+  } else if (cancelled) {
+    outcome_ = failure(v1::STATUS_CANCELLED, "cancelled");
+    child_.reset();
+  } else if (Clock::now() >= deadline_) {
+    abandon(v1::STATUS_TIMED_OUT, fmt::format("timed out after {:g} s", limit_.count()));
+  }
+  return outcome_.has_value();
+}
+
+void Worker::abandon(v1::Status status, const std::string& what) {
+  const std::string call = child_->call_in_progress();
+  const std::string output = child_->output_tail();
+  std::string error = what + (call.empty() ? " outside any OpenCL call" : " in " + call);
+  if (!variant_.empty()) error += ", while measuring " + variant_;
+  if (!output.empty()) error += "; the driver printed: " + output;
+  outcome_ = failure(status, error);
+  child_.reset();
+}
+
+void await(Supervisor& supervisor, const std::vector<Worker*>& workers,
+           const Condition& cancelled) {
+  supervisor.wait([&] {
+    const bool stop = cancelled();
+    bool all_ended = true;
+    for (Worker* worker : workers) all_ended = worker->advance(stop) && all_ended;
+    return all_ended;
+  });
+}
+
+Catalogue read_catalogue(const std::filesystem::path& program, Strays& strays) {
+  Supervisor supervisor(strays);
+  Worker worker(supervisor, program, "the catalogue");
+  wire::Request request;
+  request.mutable_describe();
+  wire::Event::Catalogue catalogue;
+  worker.ask(request, kDescribeLimit,
+             [&](const wire::Event& event) { catalogue = event.catalogue(); });
+  await(supervisor, {&worker}, [] { return false; });
+  if (worker.outcome().status() != v1::STATUS_OK) {
+    throw std::runtime_error(program.string() + " does not work: " + worker.outcome().error());
+  }
+  if (catalogue.version() != version()) {
+    throw std::runtime_error(
+        fmt::format("{} is version {} but this agent is {}; install both from one release",
+                    program.string(), catalogue.version(), version()));
+  }
+  return {catalogue.benchmarks().begin(), catalogue.benchmarks().end()};
+}
+
+}  // namespace clbench::agent

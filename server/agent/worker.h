@@ -1,0 +1,61 @@
+// The agent's side of a conversation with a clbench-worker.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "server/agent/supervisor.h"
+#include "server/agent/validation.h"
+#include "server/protocol/channel.h"
+
+namespace clbench::agent {
+
+using Outcome = wire::Event::Done;
+
+Outcome failure(v1::Status status, const std::string& error);
+
+class Worker {
+ public:
+  // Gets each event but the last, with its text cleaned.
+  using Listener = std::function<void(wire::Event&)>;
+
+  Worker(Supervisor& supervisor, const std::filesystem::path& program, const std::string& subject);
+
+  // Sends a request; await() then sees it through.
+  void ask(const wire::Request& request, Seconds limit, Listener listener);
+  void discover(const std::string& library, Seconds limit);
+
+  // Hands on what has arrived, and says whether the request has ended. A crash, the deadline and
+  // `cancelled` end it too, and the process with it.
+  bool advance(bool cancelled);
+
+  const Outcome& outcome() const { return *outcome_; }
+  // What discover() found, in the worker's order.
+  const std::vector<v1::Device>& devices() const { return devices_; }
+  bool is_alive() const { return child_ && !child_->fate(); }
+  pid_t pid() const { return pid_; }
+  void set_subject(const std::string& subject) { child_->set_subject(subject); }
+
+ private:
+  void abandon(v1::Status status, const std::string& what);
+
+  std::unique_ptr<Child> child_;
+  pid_t pid_;
+  Listener listener_;
+  Seconds limit_{};
+  Clock::time_point deadline_;
+  std::string variant_;
+  std::size_t measurements_ = 0;
+  std::optional<Outcome> outcome_;
+  std::vector<v1::Device> devices_;
+};
+
+// Waits until each worker's request has ended.
+void await(Supervisor& supervisor, const std::vector<Worker*>& workers, const Condition& cancelled);
+
+// Asks a worker for its catalogue. Throws if the program is missing or from another release.
+Catalogue read_catalogue(const std::filesystem::path& program, Strays& strays);
+
+}  // namespace clbench::agent
