@@ -14,13 +14,6 @@ namespace {
 constexpr std::array<std::string_view, 6> kFormatNames = {"table",    "json", "csv",
                                                           "markdown", "html", "junit"};
 
-std::string quote_word(const std::string& word) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=,./:@%";
-  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
-  return "'" + join(split(word, '\''), R"('\'')") + "'";
-}
-
 }  // namespace
 
 ExitStatus worse(ExitStatus a, ExitStatus b) {
@@ -65,13 +58,6 @@ void warn(std::string_view message) {
   std::vector<std::string> lines = split(message, '\n');
   for (std::string& line : lines) line = clean_text(line);
   write_all(STDERR_FILENO, "clbench-client: " + join(lines, "\n") + "\n");
-}
-
-std::string quote_command(const std::vector<std::string>& arguments) {
-  std::vector<std::string> words;
-  words.reserve(arguments.size());
-  for (const std::string& argument : arguments) words.push_back(quote_word(argument));
-  return clean_text(join(words, " "));
 }
 
 }  // namespace clbench::cli

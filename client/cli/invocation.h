@@ -64,7 +64,4 @@ void warn(std::string_view message);
 std::string unknown_word(std::string_view kind, std::string_view word,
                          const std::vector<std::string>& known);
 
-// Joins arguments so that a shell would split them the same way.
-std::string quote_command(const std::vector<std::string>& arguments);
-
 }  // namespace clbench::cli

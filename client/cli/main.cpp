@@ -71,7 +71,7 @@ ExitStatus run_client(std::vector<std::string> arguments) {
   if (call.options.db.empty()) call.options.db = state_folder() / "history.db";
   call.format = choose_format(*command, call.options.format, !given.format.empty());
   arguments.insert(arguments.begin(), kProgram);
-  call.command_line = quote_command(arguments);
+  call.command_line = render::quote_command(arguments);
   call.out = Output(call.options.output);
   call.style = call.out.style();
   const ExitStatus status = command->run(call);

@@ -57,6 +57,13 @@ std::string padding(std::string_view text, std::size_t width) {
   return std::string(width - std::min(width, display_width(text)), ' ');
 }
 
+std::string quote_word(const std::string& word) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=,./:@%";
+  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
+  return "'" + join(split(word, '\''), R"('\'')") + "'";
+}
+
 }  // namespace
 
 std::string paint(std::string_view text, Ink ink, const Style& style) {
@@ -108,6 +115,17 @@ std::string hanging(std::string_view lead, std::string_view text, std::size_t wi
   const std::size_t room = std::max(width, indent + kShortestLine) - indent;
   return std::string(lead) + join(wrap(clean_text(text), room), "\n" + std::string(indent, ' ')) +
          "\n";
+}
+
+std::string entry(std::string_view lead, Ink ink, std::string_view text, const Style& style) {
+  return paint(lead, ink, style) + hanging(lead, text, style.width).substr(lead.size());
+}
+
+std::string quote_command(const std::vector<std::string>& arguments) {
+  std::vector<std::string> words;
+  words.reserve(arguments.size());
+  for (const std::string& argument : arguments) words.push_back(quote_word(argument));
+  return clean_text(join(words, " "));
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -33,6 +33,12 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width);
 // `lead`, then the cleaned text wrapped to `width` with later lines indented to match, then "\n".
 std::string hanging(std::string_view lead, std::string_view text, std::size_t width);
 
+// hanging(), with the lead in colour.
+std::string entry(std::string_view lead, Ink ink, std::string_view text, const Style& style);
+
+// Joins arguments so that a shell would split them the same way.
+std::string quote_command(const std::vector<std::string>& arguments);
+
 // "1 device", "2 devices".
 std::string counted(std::size_t count, std::string_view noun);
 

@@ -1,0 +1,24 @@
+// What a report says besides figures, with equal remarks on several devices or hosts merged.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/render/columns.h"
+
+namespace clbench::render {
+
+struct Remark {
+  // STATUS_OK for a note.
+  v1::Status status = v1::STATUS_OK;
+  // "lab-03, transfer: the cause". May hold foreign text.
+  std::string text;
+};
+
+// Each host, driver, device and benchmark that did not end well, failures first.
+std::vector<Remark> problems_of(const v1::Report& report);
+
+// Remarks on the method and the circumstances.
+std::vector<Remark> notes_of(const v1::Report& report);
+
+}  // namespace clbench::render

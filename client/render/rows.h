@@ -1,0 +1,50 @@
+// Which measurements share a row, and what the row is called.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/render/columns.h"
+
+namespace clbench::render {
+
+enum class Detail { kHeadlines, kAll };
+
+struct Row {
+  // The metric and its label names, above rows that are named by label values. Empty for headlines.
+  std::string group;
+  std::string name;
+  // The size in bytes that most of the cells have, as a label; empty if they have none.
+  std::string size;
+  // One for each column; null where the device has no such measurement.
+  std::vector<const v1::Measurement*> cells;
+};
+
+struct Section {
+  std::string benchmark;
+  // Empty if no device has a measurement of it.
+  std::vector<Row> rows;
+  // Whether some measurement is in no row.
+  bool partial = false;
+};
+
+// A benchmark without any headline shows all of its rows.
+std::vector<Section> sections_of(const Columns& columns, Detail detail);
+
+// Equal for the measurements of one series within a benchmark.
+std::string series_key(const v1::Measurement& measurement);
+
+// Whether it has a value that is a number.
+bool has_figure(const v1::Measurement* measurement);
+
+// The whole number that a label starts with, or 0.
+double number_in(const std::string& text);
+
+// "128 MiB" for "134217728". Any other text stays as it is.
+std::string size_words(const std::string& label);
+
+// The cells that may be called the best of the row. Those whose intervals meet the leader's share
+// the title, and if too many would, none has it.
+ColumnSet best_cells(const Row& row);
+
+}  // namespace clbench::render

@@ -1,0 +1,180 @@
+#include "client/render/sheet.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "proto/support/model.h"
+#include "proto/support/text.h"
+#include "proto/support/units.h"
+
+namespace clbench::render {
+namespace {
+
+constexpr std::size_t kLongestNumber = 7;
+constexpr double kLargestPlainNumber = 1e7;
+
+const std::vector<std::pair<char, std::string>> kMarks = {
+    {'*', "best"}, {'~', "not converged"}, {'!', "other work ran"}};
+
+std::string number_text(double value, const std::string& unit, const Scale& scale) {
+  const double scaled = value / scale.factor;
+  const std::string text = unit == "ratio" ? format_value(value, unit) : format_number(scaled);
+  return text.size() > kLongestNumber ? fmt::format("{:.1e}", scaled) : text;
+}
+
+// One unit serves a row, so that its numbers compare at a glance: the one that keeps them shortest.
+Scale row_scale(const std::vector<double>& rising, const std::string& unit) {
+  const auto longest = [&](const Scale& scale) {
+    return std::max(format_number(rising.front() / scale.factor).size(),
+                    format_number(rising.back() / scale.factor).size());
+  };
+  Scale chosen = scale_for(rising[rising.size() / 2], unit);
+  for (const double value : {rising.front(), rising.back()}) {
+    const Scale other = scale_for(value, unit);
+    // The median's own unit reads best, so it gives way only to a clear gain.
+    if (longest(other) + 1 < longest(chosen)) chosen = other;
+  }
+  return chosen;
+}
+
+class SheetMaker {
+ public:
+  SheetMaker(const Columns& columns, Wording wording) : columns_(columns), wording_(wording) {}
+
+  void add(const Section& section) {
+    SheetLine heading{SheetLine::kBenchmark, clean_text(section.benchmark)};
+    for (std::size_t i = 0; section.rows.empty() && i < columns_.size(); ++i) {
+      heading.cells.push_back(absent_cell(*columns_[i].device, section.benchmark));
+    }
+    sheet_.lines.push_back(std::move(heading));
+    std::string group;
+    for (const Row& row : section.rows) {
+      if (std::exchange(group, row.group) != row.group && !group.empty()) {
+        sheet_.lines.push_back({SheetLine::kGroup, clean_text(group)});
+      }
+      sheet_.lines.push_back(figures_line(section.benchmark, row));
+    }
+    sheet_.partial = sheet_.partial || section.partial;
+  }
+
+  Sheet finish() {
+    for (const auto& [mark, meaning] : kMarks) {
+      if (used_marks_.contains(mark)) sheet_.key.push_back(mark + (" " + meaning));
+    }
+    return std::move(sheet_);
+  }
+
+ private:
+  std::string footnote(const std::string& text) {
+    if (text.empty()) return "";
+    const auto [place, added] = footnote_names_.try_emplace(text);
+    if (added) {
+      constexpr std::size_t kLetters = 26;
+      std::string letters;
+      for (std::size_t rest = footnote_names_.size(); rest > 0; rest = (rest - 1) / kLetters) {
+        letters.insert(letters.begin(), static_cast<char>('a' + (rest - 1) % kLetters));
+      }
+      place->second = "(" + letters + ")";
+      sheet_.footnotes.emplace_back(place->second, clean_text(text));
+    }
+    return place->second;
+  }
+
+  SheetCell status_cell(v1::Status status, const std::string& reason) {
+    const bool shorter = status == v1::STATUS_UNSUPPORTED && wording_ == Wording::kShort;
+    return {shorter ? "n/a" : status_name(status), footnote(reason),
+            is_failure(status) ? Ink::kBad : Ink::kDim};
+  }
+
+  // What befell a whole benchmark or device is told under "Problems", so it needs no footnote.
+  SheetCell absent_cell(const v1::Device& device, const std::string& benchmark) {
+    const v1::BenchmarkResult* result = find_result(device, benchmark);
+    const v1::Status status = result != nullptr ? result->status() : device.status();
+    if (status == v1::STATUS_OK || status == v1::STATUS_UNSPECIFIED) {
+      return {"not run", "", Ink::kDim};
+    }
+    return status_cell(status, "");
+  }
+
+  SheetCell figure_cell(const v1::Measurement& measurement, const v1::BenchmarkResult& result,
+                        const Row& row, const Scale& scale, bool best) {
+    SheetCell cell{number_text(measurement.value(), measurement.unit(), scale), best ? "*" : "",
+                   best ? Ink::kGood : Ink::kPlain, true};
+    if (!measurement.converged()) cell.marks += '~';
+    if (result.contended() || result.forced()) cell.marks += '!';
+    used_marks_.insert(cell.marks.begin(), cell.marks.end());
+    if (const std::string size = label(measurement.labels(), "size"); size != row.size) {
+      cell.marks += footnote(size.empty() ? "has no size" : "measured at " + size_words(size));
+    }
+    return cell;
+  }
+
+  SheetLine figures_line(const std::string& benchmark, const Row& row) {
+    SheetLine line{SheetLine::kFigures, "", !row.group.empty()};
+    const std::string separator = row.name.empty() || row.size.empty() ? "" : ", ";
+    line.label = clean_text(row.name + separator + size_words(row.size));
+    std::vector<std::pair<double, std::size_t>> figures;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (has_figure(row.cells[i])) figures.emplace_back(row.cells[i]->value(), i);
+    }
+    std::ranges::sort(figures);
+    Scale scale{1, ""};
+    if (!figures.empty()) {
+      std::vector<double> values;
+      for (const auto& figure : figures) values.push_back(figure.first);
+      const std::string& unit = row.cells[figures.front().second]->unit();
+      scale = row_scale(values, unit);
+      line.unit = shorten(clean_text(scale.name), kLongestNumber);
+      const double median =
+          std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
+      const auto spread = [&](double value, const std::string& marks) {
+        line.spread.push_back({number_text(value, unit, scale), marks, Ink::kPlain, true});
+      };
+      spread(values.front(), " " + column_numbers({figures.front().second}));
+      spread(median, "");
+      spread(values.back(), " " + column_numbers({figures.back().second}));
+    }
+    const ColumnSet best = best_cells(row);
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const v1::Measurement* cell = row.cells[i];
+      if (cell == nullptr) {
+        line.cells.push_back(absent_cell(*columns_[i].device, benchmark));
+      } else if (has_figure(cell)) {
+        const v1::BenchmarkResult& result = *find_result(*columns_[i].device, benchmark);
+        line.cells.push_back(figure_cell(*cell, result, row, scale, best.contains(i)));
+      } else if (cell->status() == v1::STATUS_OK || cell->status() == v1::STATUS_UNSPECIFIED) {
+        line.cells.push_back({"no value", footnote(cell->reason()), Ink::kDim});
+      } else {
+        line.cells.push_back(status_cell(cell->status(), cell->reason()));
+      }
+    }
+    return line;
+  }
+
+  const Columns& columns_;
+  Wording wording_;
+  Sheet sheet_;
+  std::map<std::string, std::string> footnote_names_;
+  std::set<char> used_marks_;
+};
+
+}  // namespace
+
+Sheet make_sheet(const Columns& columns, Detail detail, Wording wording) {
+  SheetMaker maker(columns, wording);
+  for (const Section& section : sections_of(columns, detail)) maker.add(section);
+  return maker.finish();
+}
+
+std::string figure_words(double value, const std::string& unit) {
+  const Scale scale = scale_for(value, unit);
+  if (std::abs(value / scale.factor) < kLargestPlainNumber) return format_value(value, unit);
+  return std::string(trim(fmt::format("{:.1e} {}", value / scale.factor, scale.name)));
+}
+
+}  // namespace clbench::render

@@ -1,0 +1,53 @@
+// The comparison table's cells as words and numbers, before they are laid out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/render/rows.h"
+#include "client/render/text.h"
+
+namespace clbench::render {
+
+struct SheetCell {
+  // A number in the line's unit, or why there is none.
+  std::string text;
+  // Such as "*~" or "(a)".
+  std::string marks;
+  Ink ink = Ink::kPlain;
+  bool is_number = false;
+};
+
+struct SheetLine {
+  enum Kind { kBenchmark, kGroup, kFigures };
+
+  Kind kind = kFigures;
+  std::string label;
+  bool in_group = false;
+  std::string unit;
+  // A benchmark's line has cells only if it has no figures at all.
+  std::vector<SheetCell> cells;
+  // The lowest, median and highest cell, the outer two marked with their column's number.
+  std::vector<SheetCell> spread;
+};
+
+// All of its text is clean.
+struct Sheet {
+  std::vector<SheetLine> lines;
+  // The marks that occur, with their meanings.
+  std::vector<std::string> key;
+  // "(a)" and its text.
+  std::vector<std::pair<std::string, std::string>> footnotes;
+  // Whether --all would show more.
+  bool partial = false;
+};
+
+// kShort abbreviates the reasons in empty cells.
+enum class Wording { kFull, kShort };
+
+Sheet make_sheet(const Columns& columns, Detail detail, Wording wording);
+
+// format_value(), but short even for an absurd figure.
+std::string figure_words(double value, const std::string& unit);
+
+}  // namespace clbench::render
