@@ -33,6 +33,8 @@ const std::map<std::string, TextKey> kTextKeys = {
     {"profile", {&Options::profile, Kind::kProfile}},
     {"timeout", {&Options::timeout, Kind::kDuration}},
     {"deadline", {&Options::deadline, Kind::kDuration}},
+    {"connect_timeout", {&Options::connect_timeout, Kind::kDuration}},
+    {"resume_timeout", {&Options::resume_timeout, Kind::kDuration}},
     {"max_age", {&Options::max_age, Kind::kDuration}},
     {"listen", {&Options::listen, Kind::kText}}};
 const std::map<std::string, std::vector<std::string> Options::*> kListKeys = {
@@ -122,7 +124,7 @@ Options with_defaults(Options given, const Options& defaults) {
   const auto fill = [&](auto Options::* field) {
     if ((given.*field).empty()) given.*field = defaults.*field;
   };
-  if (given.hosts.empty() && given.inventory.empty()) {
+  if (given.hosts.empty() && given.inventory.empty() && !given.local) {
     given.inventory = defaults.inventory;
     // A group picks from the inventory, so it replaces the default hosts too.
     if (given.groups.empty()) given.hosts = defaults.hosts;
@@ -133,8 +135,9 @@ Options with_defaults(Options given, const Options& defaults) {
     given.tls_dir = defaults.tls_dir;
   }
   fill(&Options::devices);
-  for (const auto field : {&Options::db, &Options::format, &Options::profile, &Options::timeout,
-                           &Options::deadline, &Options::max_age, &Options::listen}) {
+  for (const auto field :
+       {&Options::db, &Options::format, &Options::profile, &Options::timeout, &Options::deadline,
+        &Options::max_age, &Options::listen, &Options::connect_timeout, &Options::resume_timeout}) {
     fill(field);
   }
   given.no_record = given.no_record || defaults.no_record;

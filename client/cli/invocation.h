@@ -8,6 +8,7 @@
 #include "clbench/v1/result.pb.h"
 #include "client/cli/output.h"
 #include "client/render/text.h"
+#include "proto/support/errors.h"
 
 namespace clbench::cli {
 
@@ -37,6 +38,9 @@ struct Options {
   bool no_record = false;
   std::string tls_dir;
   bool insecure = false;
+  bool local = false;
+  std::string connect_timeout;
+  std::string resume_timeout;
 
   // From client.toml only: defaults for options that belong to single commands.
   std::string profile;
@@ -48,6 +52,8 @@ struct Options {
 
 struct Invocation {
   Options options;
+  // The same without client.toml.
+  Options typed;
   Format format = Format::kTable;
   // Quoted so that a shell would run it again.
   std::string command_line;
@@ -56,6 +62,16 @@ struct Invocation {
   // The width and colour that suit `out`.
   render::Style style;
 };
+
+// Calls `parse`, and puts the option's name before the message of a UsageError.
+template <typename Parse>
+auto about_option(const std::string& option, const Parse& parse) {
+  try {
+    return parse();
+  } catch (const UsageError& error) {
+    throw UsageError(option + ": " + error.what());
+  }
+}
 
 // One line on standard error, after the program's name.
 void warn(std::string_view message);

@@ -3,7 +3,7 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/config.h"
-#include "proto/support/errors.h"
+#include "client/history/store.h"
 #include "proto/support/files.h"
 #include "proto/support/text.h"
 
@@ -18,6 +18,7 @@ void add_shared_options(Command& root, Options& options) {
               "Default: this machine, with no agent needed")
       .option("--inventory", "FILE", options.inventory, "TOML with groups, or a list of hosts")
       .option("--group", "NAME", options.groups, "Only this group of the inventory; repeatable")
+      .flag("--local", options.local, "This machine, even if client.toml names hosts")
       .option("--device", "SELECTOR", options.devices,
               "An id, a type (gpu, cpu, accelerator) or part of a name; repeatable. "
               "Default: every device")
@@ -27,7 +28,11 @@ void add_shared_options(Command& root, Options& options) {
               "The history. Default: $XDG_STATE_HOME/clbench/history.db")
       .flag("--no-record", options.no_record, "Keep this run out of the history")
       .option("--tls-dir", "DIR", options.tls_dir, "Holds ca.crt, tls.crt and tls.key")
-      .flag("--insecure", options.insecure, "Reach other hosts without TLS");
+      .flag("--insecure", options.insecure, "Reach other hosts without TLS")
+      .option("--connect-timeout", "TIME", options.connect_timeout,
+              "How long a host may take to answer. Default: 10s")
+      .option("--resume-timeout", "TIME", options.resume_timeout,
+              "How long a run tries to regain a lost host. Default: 30s");
 }
 
 // A default from client.toml gives way where a command lacks it; a --format does not.
@@ -42,6 +47,15 @@ Format choose_format(const Command& command, const std::string& name, bool typed
   std::ranges::transform(formats, names.begin(), format_name);
   throw UsageError(command.path() + " has no format '" + format_name(format) + "'" +
                    (names.empty() ? "" : ". Its formats are: " + join(names, ", ")));
+}
+
+void reject_contradictions(const Options& given) {
+  if (given.insecure && !given.tls_dir.empty()) {
+    throw UsageError("--insecure and --tls-dir contradict each other: give one");
+  }
+  if (given.local && !(given.hosts.empty() && given.inventory.empty() && given.groups.empty())) {
+    throw UsageError("--local contradicts --host, --inventory and --group");
+  }
 }
 
 ExitStatus run_client(std::vector<std::string> arguments) {
@@ -63,12 +77,16 @@ ExitStatus run_client(std::vector<std::string> arguments) {
 
   const Command* command = root.parse(arguments);
   if (command == nullptr) return ExitStatus::kOk;
-  if (given.insecure && !given.tls_dir.empty()) {
-    throw UsageError("--insecure and --tls-dir contradict each other: give one");
-  }
+  reject_contradictions(given);
   Invocation call;
+  call.typed = given;
   call.options = with_config(given, config_folders());
-  if (call.options.db.empty()) call.options.db = state_folder() / "history.db";
+  if (call.options.db.empty()) call.options.db = history::default_path();
+  for (std::string& selector : call.options.devices) selector = clean_text(selector);
+  for (const std::string& input : {call.options.db, call.options.inventory}) {
+    if (same_file(call.options.output, input))
+      throw UsageError("--output would overwrite " + input);
+  }
   call.format = choose_format(*command, call.options.format, !given.format.empty());
   arguments.insert(arguments.begin(), kProgram);
   call.command_line = render::quote_command(arguments);

@@ -51,9 +51,21 @@ int write_error(const fs::path& path) {
 
 }  // namespace
 
+bool same_file(const std::string& one, const std::string& other) {
+  std::error_code ignored;
+  const auto place = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
+  };
+  return !one.empty() && !other.empty() && place(one) == place(other);
+}
+
 Output::Output(const std::string& path) : path_(path == "-" ? "" : path) {
-  if (path_.empty()) return;
-  if (const int error = write_error(path_); error != 0) {
+  require_writable(path_);
+}
+
+void require_writable(const std::string& path) {
+  if (path.empty()) return;
+  if (const int error = write_error(path); error != 0) {
     throw UsageError("cannot write " + path + ": " + std::generic_category().message(error));
   }
 }

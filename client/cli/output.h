@@ -33,6 +33,12 @@ class Output {
   bool failed_ = false;
 };
 
+// Throws UsageError if a file of this name could not be written. Changes nothing, and passes "".
+void require_writable(const std::string& path);
+
+// Whether two paths, neither empty, lead to one place.
+bool same_file(const std::string& one, const std::string& other);
+
 // The width and colour for a descriptor: what its terminal, COLUMNS, TERM and NO_COLOR allow.
 render::Style style_of(int descriptor);
 

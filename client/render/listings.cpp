@@ -118,7 +118,8 @@ Grid devices_records(const v1::Report& report) {
 
 std::string benchmarks_text(const v1::ListBenchmarksResponse& catalogue, bool with_metrics,
                             const Style& style) {
-  if (with_metrics) return document_text(benchmarks_document(catalogue), style);
+  if (with_metrics || catalogue.benchmarks().empty())
+    return document_text(benchmarks_document(catalogue), style);
   Grid grid{{"Benchmark", "What it measures"}};
   for (const auto& one : catalogue.benchmarks()) grid.rows.push_back({one.name(), one.summary()});
   return grid_text(grid, style) + "\n" +

@@ -1,0 +1,136 @@
+#include "client/cli/fleet_run.h"
+
+#include "client/cli/interrupts.h"
+#include "client/cli/progress.h"
+#include "client/cli/trace_file.h"
+#include "client/history/store.h"
+#include "proto/support/errors.h"
+#include "proto/support/files.h"
+#include "proto/support/json.h"
+
+namespace clbench::cli {
+namespace {
+
+// Writes hosts to the history. A failure costs the run nothing: it is told once the run has ended.
+class Recorder {
+ public:
+  Recorder(const Options& options, const RunPlan& plan) {
+    const bool picked = !plan.options.devices().empty() || !plan.options.benchmarks().empty();
+    for (const fleet::Target& target : plan.targets) {
+      recordings_.push_back(
+          {.position = recordings_.size(),
+           .all_devices = plan.options.devices().empty() && target.devices.empty(),
+           .selective = picked,
+           .remeasure = plan.remeasure});
+    }
+    if (options.no_record) return;
+    try {
+      store_.emplace(options.db, history::Access::kWrite);
+    } catch (const UsageError& error) {
+      throw UsageError(std::string(error.what()) +
+                       "\nName another history with --db, or run without one with --no-record.");
+    } catch (const std::exception& error) {
+      error_ = error.what();
+    }
+  }
+
+  void record(const v1::Report& run, std::size_t position, const v1::Host& host) {
+    try {
+      if (store_) store_->record(run, host, recordings_.at(position));
+    } catch (const std::exception& error) {
+      if (error_.empty()) error_ = error.what();
+    }
+  }
+
+  // After a failure, keeps a copy that `import` takes, since a table holds only part of a report.
+  bool finish(const v1::Report& report) const {
+    if (error_.empty()) return true;
+    warn("the run is not fully recorded: " + error_);
+    try {
+      const auto copy =
+          std::filesystem::temp_directory_path() / ("clbench-" + report.run_id() + ".json");
+      replace_file(copy, to_json(report), 0600);
+      warn("record it later with: clbench-client import " + copy.string());
+    } catch (const std::exception& error) {
+      warn(std::string("no copy could be kept either: ") + error.what());
+    }
+    return false;
+  }
+
+ private:
+  std::optional<history::Store> store_;
+  std::vector<history::Recording> recordings_;
+  std::string error_;
+};
+
+}  // namespace
+
+std::vector<fleet::Target> targets_of(const Options& options) {
+  return fleet::choose_targets({options.hosts, options.inventory, options.groups});
+}
+
+std::vector<fleet::Target> required_targets(const Options& options) {
+  std::vector<fleet::Target> targets = targets_of(options);
+  if (targets.empty())
+    throw UsageError("there is no host to ask: all of those chosen are import_only");
+  return targets;
+}
+
+std::optional<Seconds> positive_duration(const std::string& option, const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  const Seconds duration = about_option(option, [&] { return parse_duration(text); });
+  if (duration <= Seconds::zero()) throw UsageError(option + " must be longer than 0");
+  return duration;
+}
+
+fleet::FleetOptions fleet_options(const Options& options) {
+  fleet::FleetOptions chosen;
+  chosen.tls = {options.tls_dir, options.insecure};
+  chosen.connect_timeout = positive_duration("--connect-timeout", options.connect_timeout)
+                               .value_or(chosen.connect_timeout);
+  if (!options.resume_timeout.empty()) {
+    chosen.resume_timeout =
+        about_option("--resume-timeout", [&] { return parse_duration(options.resume_timeout); });
+  }
+  return chosen;
+}
+
+RunOutcome run_fleet(const Invocation& call, RunPlan plan) {
+  fleet::FleetOptions options = fleet_options(call.options);
+  options.deadline = plan.deadline;
+  TraceFile trace(plan.trace);
+  plan.options.set_trace(!plan.trace.empty());
+  Recorder recorder(call.options, plan);
+  const Interrupts interrupts;
+  options.interrupts = &Interrupts::count();
+
+  RunOutcome outcome;
+  outcome.fleet = std::make_shared<fleet::Fleet>(std::move(plan.targets), options);
+  v1::Report header = fleet::new_report();
+  header.set_command(call.command_line);
+  {
+    std::vector<std::string> names;
+    for (const fleet::Target& target : outcome.fleet->targets()) names.push_back(target.name);
+    ProgressDisplay progress(names, Interrupts::count());
+    fleet::RunCallbacks callbacks;
+    callbacks.on_event = [&](std::size_t host, const v1::RunResponse& event) {
+      if (event.has_started()) names[host] = event.started().host().name();
+      if (event.has_calls()) trace.add(names[host], event.calls());
+      progress.event(host, event);
+    };
+    callbacks.on_notice = [&](std::size_t host, const std::string& message) {
+      progress.notice(host, message);
+    };
+    callbacks.on_host = [&](std::size_t host, const v1::Host& result) {
+      recorder.record(header, host, result);
+      progress.finished(host, result);
+    };
+    outcome.report = outcome.fleet->run(header, plan.options, callbacks);
+  }
+  outcome.interrupted = Interrupts::count() > 0;
+  const bool traced = trace.finish();
+  outcome.saved = recorder.finish(outcome.report) && traced;
+  return outcome;
+}
+
+}  // namespace clbench::cli

@@ -1,0 +1,74 @@
+#include "client/cli/progress.h"
+
+#include <condition_variable>
+
+#include "client/cli/invocation.h"
+#include "proto/support/descriptor.h"
+#include "proto/support/text.h"
+
+namespace clbench::cli {
+namespace {
+
+// Seldom, since in local mode the client shares its processors with the benchmark.
+constexpr std::chrono::milliseconds kFrame{200};
+// Room for the "^C" that a terminal echoes, which must not wrap the line.
+constexpr std::size_t kMargin = 5;
+
+// A job in the background must not draw over the shell.
+bool in_foreground() {
+  const pid_t group = ::tcgetpgrp(STDERR_FILENO);
+  return group < 0 || group == ::getpgrp();
+}
+
+}  // namespace
+
+ProgressDisplay::ProgressDisplay(const std::vector<std::string>& hosts,
+                                 const std::atomic<int>& interrupts)
+    : interrupts_(interrupts), progress_(hosts) {
+  if (is_live_terminal(STDERR_FILENO)) {
+    painter_ = std::jthread([this](const std::stop_token& stop) { redraw_until(stop); });
+  }
+}
+
+void ProgressDisplay::event(std::size_t host, const v1::RunResponse& event) {
+  if (event.has_queued() && !painter_.joinable() && told_of_queue_.insert(host).second) {
+    notice(host, render::queued_words(event.queued()));
+  }
+  const std::scoped_lock lock(mutex_);
+  progress_.event(host, event);
+}
+
+void ProgressDisplay::notice(std::size_t host, const std::string& message) {
+  const std::scoped_lock lock(mutex_);
+  show({});
+  warn(clean_text(progress_.name(host) + ": " + message));
+}
+
+void ProgressDisplay::finished(std::size_t host, const v1::Host& result) {
+  const std::scoped_lock lock(mutex_);
+  progress_.finished(host, result);
+}
+
+void ProgressDisplay::redraw_until(const std::stop_token& stop) {
+  const auto start = std::chrono::steady_clock::now();
+  std::condition_variable_any timer;
+  std::unique_lock lock(mutex_);
+  while (!timer.wait_for(lock, stop, kFrame, [&] { return stop.stop_requested(); })) {
+    if (!in_foreground()) {
+      shown_.clear();
+      continue;
+    }
+    show(progress_.lines(std::chrono::steady_clock::now() - start, interrupts_ > 0,
+                         style_of(STDERR_FILENO).width - kMargin));
+  }
+  show({});
+}
+
+void ProgressDisplay::show(const std::vector<std::string>& lines) {
+  if (lines == shown_) return;
+  const std::string up = shown_.size() > 1 ? "\x1b[" + std::to_string(shown_.size() - 1) + "A" : "";
+  write_all(STDERR_FILENO, "\r" + up + join(lines, "\x1b[K\n") + "\x1b[J");
+  shown_ = lines;
+}
+
+}  // namespace clbench::cli

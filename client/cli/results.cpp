@@ -1,0 +1,77 @@
+#include "client/cli/results.h"
+
+#include <algorithm>
+
+#include "client/html/page.h"
+#include "client/render/remarks.h"
+#include "client/render/report.h"
+#include "proto/support/json.h"
+#include "proto/support/model.h"
+#include "proto/support/text.h"
+
+namespace clbench::cli {
+namespace {
+
+constexpr std::size_t kMostWarnings = 20;
+
+bool has_figure(const v1::Report& report) {
+  for (const render::Column& column : render::columns_of(report)) {
+    for (const v1::BenchmarkResult& result : column.device->benchmarks()) {
+      if (std::ranges::any_of(result.measurements(), is_measured)) return true;
+    }
+  }
+  return false;
+}
+
+std::string page_of(const Invocation& /*call*/, const v1::Report& report) {
+  return html::render_page(report);
+}
+
+}  // namespace
+
+std::string document_in_format(const Invocation& call, const render::Document& document) {
+  if (call.format == Format::kMarkdown) return render::document_markdown(document);
+  if (call.format == Format::kHtml) return render::document_html(document);
+  return render::document_text(document, call.style);
+}
+
+void print_results(Invocation& call, const v1::Report& report, bool all_rows) {
+  const render::Detail detail = all_rows ? render::Detail::kAll : render::Detail::kHeadlines;
+  switch (call.format) {
+    case Format::kJson:
+      call.out.write(to_json(report));
+      break;
+    case Format::kCsv:
+      call.out.write(render::report_csv(report));
+      break;
+    case Format::kMarkdown:
+      call.out.write(render::document_markdown(render::bug_report(report, detail)));
+      break;
+    case Format::kHtml:
+      call.out.write(page_of(call, report));
+      break;
+    default:
+      call.out.write(render::report_table(report, detail, call.style));
+  }
+}
+
+void warn_of_failures(const Invocation& call, const v1::Report& report) {
+  if (call.format == Format::kTable && call.options.output.empty()) return;
+  const std::vector<render::Remark> problems = render::problems_of(report);
+  for (std::size_t i = 0; i < std::min(problems.size(), kMostWarnings); ++i) {
+    warn(clean_text(status_name(problems[i].status) + ": " + problems[i].text));
+  }
+  if (problems.size() > kMostWarnings) {
+    warn("and " + render::counted(problems.size() - kMostWarnings, "more problem"));
+  }
+}
+
+bool has_failure(const v1::Report& report) {
+  return std::ranges::any_of(render::problems_of(report), is_failure, &render::Remark::status);
+}
+
+ExitStatus results_status(const v1::Report& report) {
+  return has_failure(report) || !has_figure(report) ? ExitStatus::kFailed : ExitStatus::kOk;
+}
+
+}  // namespace clbench::cli

@@ -1,0 +1,30 @@
+// Printing a report, and the exit status that it earns.
+#pragma once
+
+#include <vector>
+
+#include "client/cli/invocation.h"
+#include "client/render/document.h"
+
+namespace clbench::cli {
+
+inline const std::vector<Format> kResultFormats = {Format::kTable, Format::kJson, Format::kCsv,
+                                                   Format::kMarkdown, Format::kHtml};
+inline constexpr const char* kAllRowsHelp = "Show every row, not only the headlines";
+
+// In the invocation's format, one of kResultFormats.
+void print_results(Invocation& call, const v1::Report& report, bool all_rows);
+
+// As Markdown or HTML if that is the format, else as text.
+std::string document_in_format(const Invocation& call, const render::Document& document);
+
+// Tells of failures on standard error, where the output is a file or is not meant for reading.
+void warn_of_failures(const Invocation& call, const v1::Report& report);
+
+// Whether a host, driver, device or benchmark failed or was cancelled.
+bool has_failure(const v1::Report& report);
+
+// kFailed if so, or if the report holds no figure.
+ExitStatus results_status(const v1::Report& report);
+
+}  // namespace clbench::cli

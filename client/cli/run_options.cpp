@@ -1,0 +1,81 @@
+#include "client/cli/run_options.h"
+
+#include "client/cli/fleet_run.h"
+#include "client/render/columns.h"
+#include "proto/support/limits.h"
+#include "proto/support/text.h"
+
+namespace clbench::cli {
+namespace {
+
+void add_condition(const std::string& condition, ProtoLabels& where) {
+  const std::vector<std::string> sides = split(clean_text(condition), '=');
+  if (sides.size() != 2 || trim(sides[0]).empty() || trim(sides[1]).empty()) {
+    throw UsageError("'" + condition +
+                     "' is not LABEL=VALUE: write it like memory=pinned,direction=h2d");
+  }
+  const std::string name = to_lower(trim(sides[0]));
+  std::string value = to_lower(trim(sides[1]));
+  if (name == "size") value = std::to_string(parse_size(value));
+  if (where.contains(name) && where[name] != value) {
+    throw UsageError(name + " cannot be both " + where[name] + " and " + value);
+  }
+  where[name] = value;
+}
+
+std::uint64_t checked_size(const std::string& text) {
+  const std::uint64_t size = parse_size(text);
+  if (size < kMinSize || size > kMaxSize) {
+    throw UsageError(format_size(size) + " is outside the limits, " + format_size(kMinSize) +
+                     " to " + format_size(kMaxSize));
+  }
+  return size;
+}
+
+const std::string& either(const std::string& given, const std::string& fallback) {
+  return given.empty() ? fallback : given;
+}
+
+}  // namespace
+
+std::vector<std::string> listed_names(const std::vector<std::string>& lists) {
+  std::vector<std::string> names;
+  for (const std::string& list : lists) {
+    for (const std::string& name : split(clean_text(list), ',')) {
+      render::add_once(names, std::string(trim(name)));
+    }
+  }
+  return names;
+}
+
+v1::RunOptions run_options(const RunArguments& arguments, const Options& shared) {
+  v1::RunOptions options;
+  for (const std::string& name : listed_names(arguments.benchmarks)) options.add_benchmarks(name);
+  for (const std::string& selector : shared.devices) options.add_devices(selector);
+  if (const std::string& profile = either(arguments.profile, shared.profile); !profile.empty()) {
+    options.set_profile(parse_profile(profile));
+  }
+  if (!arguments.size.empty()) {
+    options.set_size(about_option("--size", [&] { return checked_size(arguments.size); }));
+  }
+  for (const std::string& condition : listed_names(arguments.where)) {
+    about_option("--where", [&] { add_condition(condition, *options.mutable_where()); });
+  }
+  if (const std::string size = label(options.where(), "size");
+      options.size() != 0 && !size.empty() && size != std::to_string(options.size())) {
+    throw UsageError("--size and --where name different sizes, so nothing would be measured");
+  }
+  if (const auto timeout =
+          positive_duration("--timeout", either(arguments.timeout, shared.timeout))) {
+    if (*timeout > kMaxTimeout) {
+      throw UsageError("--timeout is above the limit of " + std::to_string(kMaxTimeout.count()) +
+                       "h");
+    }
+    options.set_timeout_seconds(timeout->count());
+  }
+  options.set_force(arguments.force);
+  options.set_together(arguments.together);
+  return options;
+}
+
+}  // namespace clbench::cli
