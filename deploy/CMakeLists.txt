@@ -1,16 +1,40 @@
-# Installation and packages.
+# What gets installed. The components `agent` and `client` are the two Debian packages.
 
-foreach(program client agent worker)
-  if(TARGET clbench-${program})
-    install(TARGETS clbench-${program})
+set(data ${CMAKE_INSTALL_DATADIR}/clbench)
+set(completions ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+
+foreach(component agent client)
+  set(program clbench-${component})
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME ${component})
+  if(TARGET ${program})
+    install(TARGETS ${program})
   endif()
+  install(FILES completion/clbench.bash DESTINATION ${completions} RENAME ${program})
+  install(FILES systemd/${program}.sysusers DESTINATION lib/sysusers.d RENAME ${program}.conf)
+  install(FILES systemd/${program}.tmpfiles DESTINATION lib/tmpfiles.d RENAME ${program}.conf)
+  install(FILES man/${program}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES examples/${component}.toml DESTINATION ${data}/examples)
 endforeach()
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/proto/clbench/v1
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/clbench/proto/clbench)
 
-set(CPACK_GENERATOR TGZ)
-set(CPACK_PACKAGE_FILE_NAME clbench-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
-set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/packaging/generator.cmake)
-set(CPACK_STRIP_FILES ON)
-set(CPACK_VERBATIM_VARIABLES ON)
-include(CPack)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME agent)
+# The agent looks for the worker beside itself.
+if(TARGET clbench-worker)
+  install(TARGETS clbench-worker)
+endif()
+install(FILES man/clbench-worker.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES systemd/clbench-agent.service DESTINATION lib/systemd/system)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME client)
+install(FILES systemd/clbench-dashboard.service systemd/clbench-nightly.service
+              systemd/clbench-nightly.timer DESTINATION lib/systemd/system)
+install(FILES completion/_clbench DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(PROGRAMS slurm/clbench-slurm slurm/clbench-health TYPE BIN)
+install(FILES man/clbench-slurm.1 man/clbench-health.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES slurm/clbench.sbatch DESTINATION ${data}/slurm)
+install(FILES examples/lab.toml examples/clbench-slurm DESTINATION ${data}/examples)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/proto/clbench/v1 DESTINATION ${data}/proto/clbench)
+install(DIRECTORY grafana kubernetes prometheus DESTINATION ${data} OPTIONAL)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC OPTIONAL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+
+include(packaging/Packages.cmake)

@@ -14,7 +14,7 @@ declare -A packages=(
     python3-grpc-tools python3-grpcio python3-protobuf sqlite3 systemd tmux zsh"
   [lint]="ca-certificates clang-format-22 clang-tidy-22 clang-tools-22 flake8 git mypy nodejs npm
     python3 shellcheck"
-  [lab]="debootstrap iproute2 jq openssl systemd-container"
+  [lab]="debootstrap git iproute2 jq openssl procps systemd-container"
 )
 
 usage() {

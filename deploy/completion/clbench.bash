@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# Completion for clbench-client and clbench-agent. Commands and options are read from the program's
+# own --help, so they always match the version that is installed.
+
+# The options in a help text, one a line, each followed by the name of its value if it takes one.
+_clbench_options() {
+  awk '/^  -/ { count = split($1, names, ","); value = /^  [^ ]+ [^ ]/ ? $2 : ""
+                for (i = 1; i <= count; i++) print names[i], value }' <<<"$1"
+}
+
+_clbench_commands() {
+  awk '/ommands:$/ { inside = 1; next } /^[^ ]|^$/ { inside = 0 } inside && /^  [a-z]/ { print $1 }' <<<"$1"
+}
+
+_clbench() {
+  local program=${COMP_WORDS[0]/#\~/$HOME} current=${COMP_WORDS[COMP_CWORD]}
+  local help word option='' value='' path=() choices=''
+  help=$("$program" --help 2>/dev/null) || return
+
+  # Walk the words so far, to find the command and the option that still waits for its value.
+  for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+    if [[ $word == = ]]; then
+      continue
+    elif [[ -n $value ]]; then
+      value=
+    elif [[ $word == -* ]]; then
+      option=$word
+      value=$(_clbench_options "$help" | awk -v name="$word" '$1 == name { print $2; exit }')
+    elif _clbench_commands "$help" | grep -qxF -- "$word"; then
+      path+=("$word")
+      help=$("$program" "${path[@]}" --help 2>/dev/null)
+    fi
+  done
+  [[ $current == = ]] && current=
+
+  # No choices leaves the word to the shell, which offers files.
+  if [[ -n $value ]]; then
+    case $option in
+      --format) choices="table json csv markdown html junit" ;;
+      --profile) choices="quick standard thorough" ;;
+      --device) choices="gpu cpu accelerator" ;;
+      --host) choices=$(compgen -A hostname) ;;
+    esac
+  elif [[ $current == -* ]]; then
+    choices=$(_clbench_options "$help" | cut -d ' ' -f 1)
+  elif [[ ${path[*]} == run || ${path[*]} == latest ]]; then
+    # Asking for the catalogue could wait on the network.
+    choices="transfer overlap map launch timing memory compute"
+  else
+    choices=$(_clbench_commands "$help")
+  fi
+  COMPREPLY=()
+  while read -r word; do
+    if [[ -n $word ]]; then COMPREPLY+=("$word"); fi
+  done < <(compgen -W "$choices" -- "$current")
+}
+
+complete -o default -F _clbench clbench-client clbench-agent
