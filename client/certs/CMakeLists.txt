@@ -1,0 +1,1 @@
+clbench_library(clbench_certs clbench_transport)
