@@ -1,0 +1,47 @@
+// Raw memory of each kind, on the host and on the device.
+#pragma once
+
+#include <memory>
+
+#include "server/harness/session.h"
+
+namespace clbench {
+
+// Owns a block of host memory.
+struct HostBlock {
+  Words words;
+  std::shared_ptr<void> owner;
+};
+
+// Page-aligned, and not yet touched.
+HostBlock allocate_pageable(Bytes size);
+// A CL_MEM_ALLOC_HOST_PTR buffer that stays mapped: OpenCL's way to ask for page-locked memory.
+HostBlock allocate_pinned(Session& session, Bytes size);
+
+enum class Blocking : cl_bool { kNo = CL_FALSE, kYes = CL_TRUE };
+
+// A plain buffer, or a shared virtual memory allocation.
+class DeviceBlock {
+ public:
+  explicit DeviceBlock(cl::Buffer buffer) : buffer_(std::move(buffer)) {}
+  static DeviceBlock plain(Session& session, Bytes size);
+  // Throws if the device has no shared virtual memory.
+  static DeviceBlock shared(Session& session, Bytes size);
+
+  // Null for shared virtual memory.
+  const cl::Buffer& buffer() const { return buffer_; }
+
+  // `first` counts words. Neither call flushes.
+  cl::Event write(const cl::CommandQueue& queue, std::size_t first, Words from,
+                  Blocking blocking = Blocking::kNo) const;
+  cl::Event read(const cl::CommandQueue& queue, std::size_t first, Words to,
+                 Blocking blocking = Blocking::kNo) const;
+
+ private:
+  DeviceBlock() = default;
+
+  cl::Buffer buffer_;
+  std::shared_ptr<Word> shared_;
+};
+
+}  // namespace clbench

@@ -1,0 +1,80 @@
+#include "server/harness/checked.h"
+
+namespace clbench {
+namespace {
+
+std::shared_ptr<PatternMemory> either(bool take_first, std::shared_ptr<PatternMemory> first,
+                                      std::shared_ptr<PatternMemory> second) {
+  return take_first ? std::move(first) : std::move(second);
+}
+
+}  // namespace
+
+CopyCheck::CopyCheck(Workspace& workspace, std::shared_ptr<PatternMemory> from,
+                     std::shared_ptr<PatternMemory> to, Bytes size)
+    : workspace_(workspace), from_(std::move(from)), to_(std::move(to)), count_(words_in(size)) {}
+
+void CopyCheck::before() {
+  if (!verified_in_full_) {
+    from_->hold_pattern(count_);
+    to_->poison(count_);
+    return;
+  }
+  key_ = workspace_.fresh_key();
+  from_->set_word(0, key_);
+  from_->set_word(count_ - 1, ~key_);
+}
+
+void CopyCheck::after() {
+  if (!verified_in_full_) {
+    to_->verify(0, count_);
+    verified_in_full_ = true;
+    return;
+  }
+  to_->expect_word(0, key_);
+  to_->expect_word(count_ - 1, ~key_);
+}
+
+CheckedCopy::CheckedCopy(Workspace& workspace, Direction direction, HostKind kind, Bytes size,
+                         Slot slot)
+    : CheckedCopy(workspace, direction, workspace.host(kind, size, slot),
+                  workspace.device(size, slot), size) {}
+
+CheckedCopy::CheckedCopy(Workspace& workspace, Direction direction,
+                         std::shared_ptr<HostMemory> host, std::shared_ptr<DeviceMemory> device,
+                         Bytes size)
+    : CopyCheck(workspace, either(direction == Direction::kToDevice, host, device),
+                either(direction == Direction::kToDevice, device, host), size),
+      direction_(direction),
+      host_(std::move(host)),
+      device_(std::move(device)),
+      size_(size) {}
+
+cl::Event CheckedCopy::enqueue(const cl::CommandQueue& queue, Blocking blocking) const {
+  return direction_ == Direction::kToDevice ? device_block().write(queue, 0, host_words(), blocking)
+                                            : device_block().read(queue, 0, host_words(), blocking);
+}
+
+Seconds CheckedCopy::time(const cl::CommandQueue& queue) {
+  return around([&] { return time_of([&] { enqueue(queue).wait(); }); });
+}
+
+OutputCheck::OutputCheck(std::shared_ptr<DeviceMemory> output, std::size_t first, std::size_t end)
+    : output_(std::move(output)), first_(first), end_(end) {}
+
+void OutputCheck::before() {
+  if (!verified_in_full_) return output_->poison(end_);
+  for (const std::size_t index : {first_, end_ - 1}) output_->set_word(index, ~pattern_word(index));
+}
+
+void OutputCheck::after() {
+  if (!verified_in_full_) {
+    output_->verify(first_, end_);
+    verified_in_full_ = true;
+    return;
+  }
+  for (const std::size_t index : {first_, end_ - 1})
+    output_->expect_word(index, pattern_word(index));
+}
+
+}  // namespace clbench

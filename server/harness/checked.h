@@ -1,0 +1,90 @@
+// Work whose result is verified: in full the first time, against a destination that was poisoned,
+// and by sentinels at both ends after that. All of it happens outside the time that is measured.
+#pragma once
+
+#include <functional>
+
+#include "server/harness/workspace.h"
+
+namespace clbench {
+
+enum class Direction { kToDevice, kToHost };
+
+// Verifies copies of `size` bytes from one memory to another, however they are made.
+class CopyCheck {
+ public:
+  CopyCheck(Workspace& workspace, std::shared_ptr<PatternMemory> from,
+            std::shared_ptr<PatternMemory> to, Bytes size);
+
+  // `copy` must have ended when it returns. Its result is passed on.
+  template <typename Copy>
+  auto around(const Copy& copy) {
+    before();
+    auto result = copy();
+    after();
+    return result;
+  }
+
+ private:
+  void before();
+  void after();
+
+  Workspace& workspace_;
+  std::shared_ptr<PatternMemory> from_;
+  std::shared_ptr<PatternMemory> to_;
+  std::size_t count_;
+  bool verified_in_full_ = false;
+  Word key_ = 0;
+};
+
+// A transfer between the host and the device.
+class CheckedCopy : public CopyCheck {
+ public:
+  CheckedCopy(Workspace& workspace, Direction direction, HostKind kind, Bytes size,
+              Slot slot = Slot::kFirst);
+  CheckedCopy(Workspace& workspace, Direction direction, std::shared_ptr<HostMemory> host,
+              std::shared_ptr<DeviceMemory> device, Bytes size);
+
+  Words host_words() const { return host_->words(words_in(size_)); }
+  const DeviceBlock& device_block() const { return device_->block(); }
+
+  // Does not flush. Call it inside around().
+  cl::Event enqueue(const cl::CommandQueue& queue, Blocking blocking = Blocking::kNo) const;
+  // One verified copy, from enqueue to completion.
+  Seconds time(const cl::CommandQueue& queue);
+
+ private:
+  Direction direction_;
+  std::shared_ptr<HostMemory> host_;
+  std::shared_ptr<DeviceMemory> device_;
+  Bytes size_;
+};
+
+// Verifies a kernel that should leave the pattern in words [first, end) of its output.
+class OutputCheck {
+ public:
+  OutputCheck(std::shared_ptr<DeviceMemory> output, std::size_t first, std::size_t end);
+
+  const cl::Buffer& buffer() const { return output_->buffer(); }
+  bool next_is_full() const { return !verified_in_full_; }
+
+  // The kernel must have ended when `run` returns. Its result is passed on.
+  template <typename Run>
+  auto around(const Run& run) {
+    before();
+    auto result = run();
+    after();
+    return result;
+  }
+
+ private:
+  void before();
+  void after();
+
+  std::shared_ptr<DeviceMemory> output_;
+  std::size_t first_;
+  std::size_t end_;
+  bool verified_in_full_ = false;
+};
+
+}  // namespace clbench

@@ -1,0 +1,61 @@
+#include "server/harness/crew.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <exception>
+#include <future>
+#include <vector>
+
+namespace clbench {
+namespace {
+
+// Host memory is saturated well before this.
+constexpr unsigned kMostThreads = 16;
+// Waking a thread costs about as much as a pass over this many words.
+constexpr std::size_t kFewestWordsPerThread = std::size_t{256} << 10;
+
+unsigned usable_cpus() {
+  cpu_set_t allowed;
+  return ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+}  // namespace
+
+struct Crew::Pool : boost::asio::thread_pool {
+  using thread_pool::thread_pool;
+};
+
+Crew::Crew()
+    : size_(std::clamp(usable_cpus(), 2U, kMostThreads)),
+      pool_(std::make_unique<Pool>(size_ - 1)) {}
+
+Crew::~Crew() = default;
+
+void Crew::run(unsigned count, const std::function<void(unsigned)>& job) {
+  std::vector<std::future<void>> results;
+  for (unsigned index = count; index-- > 0;) {
+    std::packaged_task<void()> task([&job, index] { job(index); });
+    results.push_back(task.get_future());
+    if (index == 0) {
+      task();
+    } else {
+      boost::asio::post(*pool_, [posted = std::move(task)]() mutable { posted(); });
+    }
+  }
+  for (const std::future<void>& result : results) result.wait();
+  for (std::future<void>& result : results) result.get();
+}
+
+void Crew::split(Words words, const std::function<void(Words, std::size_t)>& job, unsigned most) {
+  const std::size_t parts =
+      std::clamp<std::size_t>(words.size() / kFewestWordsPerThread, 1, most == 0 ? size_ : most);
+  run(static_cast<unsigned>(parts), [&](unsigned part) {
+    const std::size_t first = words.size() * part / parts;
+    job(words.subspan(first, words.size() * (part + 1) / parts - first), first);
+  });
+}
+
+}  // namespace clbench

@@ -1,0 +1,83 @@
+#include "server/harness/event_timer.h"
+
+#include "server/harness/spin.h"
+#include "server/protocol/timer_check.h"
+
+namespace clbench {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Below this, a round trip is too large a part of the host's time for the two to be compared.
+constexpr Seconds kShortestCheckable = 250us;
+
+Seconds signed_event_time(const cl::Event& event, cl_profiling_info from, cl_profiling_info to) {
+  cl_ulong begin = 0;
+  cl_ulong end = 0;
+  event.getProfilingInfo(from, &begin);
+  event.getProfilingInfo(to, &end);
+  return std::chrono::nanoseconds(static_cast<std::int64_t>(end - begin));
+}
+
+// A host that is descheduled during a wait would make a sound timer look short.
+TimedCommand least_disturbed(const TimerCheck::Command& command, int tries) {
+  TimedCommand best = command();
+  while (--tries > 0) {
+    if (TimedCommand next = command(); next.host < best.host) best = std::move(next);
+  }
+  return best;
+}
+
+}  // namespace
+
+TimedCommand time_command(const std::function<cl::Event()>& enqueue) {
+  const Stopwatch watch;
+  const cl::Event event = enqueue();
+  event.wait();
+  return {watch.elapsed(), event};
+}
+
+Seconds event_time(const cl::Event& event, cl_profiling_info from, cl_profiling_info to) {
+  const Seconds time = signed_event_time(event, from, to);
+  if (time < 0s) throw Fault(v1::STATUS_FAILED, "withheld: an event ended before it began");
+  return time;
+}
+
+void TimerCheck::check(const std::string& name, const std::function<Command()>& prepare) {
+  const auto trial = [&]() -> Trial {
+    const Command command = prepare();
+    if (least_disturbed(command, 4).host < kShortestCheckable) {
+      throw unsupported("the command is too short to check a timer against");
+    }
+    return [command] {
+      const auto [host, event] = least_disturbed(command, 2);
+      return std::vector{
+          signed_event_time(event, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END) / host};
+    };
+  };
+  const auto agreement = bench_.require({{{kTimerAgreement, {{"command", name}}}}, trial});
+  if (!agreement) return;
+  if (timer_agrees(agreement->value)) {
+    any_agreed_ = true;
+  } else {
+    objection_ = "withheld: the event timer disagrees with the host clock on a " + name;
+  }
+}
+
+void TimerCheck::check_kernel(Workspace& workspace) {
+  check("kernel", [&]() -> Command {
+    auto spin = std::make_shared<Spin>(workspace, 1.5ms);
+    return [spin, queue = workspace.session().profiling_queue()] {
+      return spin->check().around(
+          [&] { return time_command([&] { return spin->enqueue(queue); }); });
+    };
+  });
+}
+
+void TimerCheck::require_trust() const {
+  if (!objection_.empty()) throw Fault(v1::STATUS_FAILED, objection_);
+  if (!any_agreed_)
+    throw Fault(v1::STATUS_FAILED, "withheld: the event timer could not be checked");
+}
+
+}  // namespace clbench

@@ -1,0 +1,28 @@
+// Why something was not measured.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+#include "clbench/v1/result.pb.h"
+
+namespace clbench {
+
+class Fault : public std::runtime_error {
+ public:
+  Fault(v1::Status status, const std::string& reason) : runtime_error(reason), status_(status) {}
+  v1::Status status() const { return status_; }
+
+ private:
+  v1::Status status_;
+};
+
+inline Fault unsupported(const std::string& reason) { return {v1::STATUS_UNSUPPORTED, reason}; }
+
+Fault wrong_data(std::uint64_t word, std::uint32_t expected, std::uint32_t found);
+
+// The exception being handled, whatever its type, as a Fault.
+Fault current_fault();
+
+}  // namespace clbench

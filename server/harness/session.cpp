@@ -1,0 +1,115 @@
+#include "server/harness/session.h"
+
+#include <bit>
+#include <cctype>
+
+#include "embedded/pattern.cl.h"
+#include "server/harness/faults.h"
+
+namespace clbench {
+namespace {
+
+cl::Context open_context(const cl::Device& device) {
+  cl_platform_id platform = nullptr;
+  device.getInfo(CL_DEVICE_PLATFORM, &platform);
+  const std::array<cl_context_properties, 3> properties = {
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
+  return {device, properties.data()};
+}
+
+}  // namespace
+
+int opencl_version(const cl::Device& device) {
+  const std::string text = device.getInfo<CL_DEVICE_VERSION>();
+  const std::size_t dot = text.find('.');
+  const auto digit = [&](std::size_t at) {
+    return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
+  };
+  if (dot == std::string::npos || !digit(dot - 1) || !digit(dot + 1)) return 10;
+  return 10 * (text[dot - 1] - '0') + (text[dot + 1] - '0');
+}
+
+bool has_extension(const cl::Device& device, const std::string& name) {
+  const std::string all = " " + device.getInfo<CL_DEVICE_EXTENSIONS>() + " ";
+  return all.find(" " + name + " ") != std::string::npos;
+}
+
+bool has_unified_memory(const cl::Device& device) {
+  // The query is deprecated, and a driver may refuse it.
+  cl_bool unified = CL_FALSE;
+  clGetDeviceInfo(device(), CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, nullptr);
+  return unified == CL_TRUE || (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+}
+
+Session::Session(const cl::Device& device)
+    : device_(device),
+      context_(open_context(device)),
+      version_(opencl_version(device)),
+      limits_{device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+              device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(), free_host_memory(),
+              has_unified_memory(device)} {}
+
+bool Session::is_cpu() const {
+  return (device_.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+}
+
+cl::CommandQueue& Session::queue(int number) { return queue_with(number, 0); }
+
+cl::CommandQueue& Session::profiling_queue() { return queue_with(0, CL_QUEUE_PROFILING_ENABLE); }
+
+cl::CommandQueue& Session::out_of_order_queue() {
+  if ((device_.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ==
+      0) {
+    throw unsupported("the device has no out-of-order queues");
+  }
+  return queue_with(0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
+cl::CommandQueue& Session::queue_with(int number, cl_command_queue_properties properties) {
+  return queues_.try_emplace({number, properties}, context_, device_, properties).first->second;
+}
+
+void Session::drain() noexcept {
+  for (const auto& [key, queue] : queues_) clFinish(queue());
+}
+
+cl::Kernel Session::kernel(std::string_view source, const char* name, const std::string& options) {
+  auto found = programs_.find({source, options});
+  if (found == programs_.end()) {
+    const cl::Program program(context_, std::string(kernels::pattern_cl).append(source));
+    program.build(std::vector{device_}, options.c_str());
+    found = programs_.emplace(std::pair(source, options), program).first;
+  }
+  return {found->second, name};
+}
+
+std::size_t Session::largest_group(const cl::Kernel& kernel) const {
+  return std::min(device_.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0),
+                  kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_));
+}
+
+std::size_t Session::group_size(const cl::Kernel& kernel, std::size_t wanted) const {
+  return std::bit_floor(std::clamp<std::size_t>(largest_group(kernel), 1, wanted));
+}
+
+std::size_t Session::compute_units() const {
+  return std::max(device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(), 1U);
+}
+
+bool has_ended(const cl::Event& event) {
+  const cl_int status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+  if (status < 0) throw cl::Error(status, "a command");
+  return status == CL_COMPLETE;
+}
+
+cl::Event launch(const cl::CommandQueue& queue, const cl::Kernel& kernel, const cl::NDRange& items,
+                 const cl::NDRange& group, std::uint64_t count) {
+  cl::Event last;
+  for (std::uint64_t left = count; left > 0; --left) {
+    queue.enqueueNDRangeKernel(kernel, cl::NullRange, items, group, nullptr,
+                               left == 1 ? &last : nullptr);
+  }
+  return last;
+}
+
+}  // namespace clbench

@@ -1,0 +1,36 @@
+// Which sizes a device and its host can afford. Plain numbers, apart from free_host_memory().
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+namespace clbench {
+
+using Bytes = std::uint64_t;
+
+struct MemoryLimits {
+  Bytes device_memory = 0;
+  Bytes max_allocation = 0;
+  Bytes free_host_memory = 0;
+  // The device's buffers come out of host memory too.
+  bool unified = false;
+};
+
+// The largest buffer to use on the device alone, and the largest to have on both sides.
+Bytes largest_device_buffer(const MemoryLimits& limits);
+Bytes largest_transfer(const MemoryLimits& limits);
+
+// `size` in whole pages if it fits, else the largest power of two that does.
+Bytes clamp_size(Bytes size, Bytes largest);
+
+// The steps that fit. If none does, the first one clamped.
+std::vector<Bytes> clamp_sweep(const std::vector<Bytes>& steps, Bytes largest);
+
+// first, first * factor, ... up to last.
+std::vector<Bytes> geometric_steps(Bytes first, Bytes last, Bytes factor);
+
+// What the kernel calls available, or what is left under this process's control group if less.
+Bytes free_host_memory(const std::filesystem::path& root = "/");
+
+}  // namespace clbench

@@ -1,0 +1,79 @@
+#include "server/harness/workspace.h"
+
+namespace clbench {
+namespace {
+
+// Enough for a link to reach its full speed, and quick to pin.
+constexpr Bytes kCheckingScratch = 16 * kMiB;
+
+}  // namespace
+
+PatternKernels& Workspace::kernels() {
+  if (!kernels_) kernels_.emplace(session_);
+  return *kernels_;
+}
+
+std::shared_ptr<HostMemory> Workspace::host(HostKind kind, Bytes size, Slot slot) {
+  std::shared_ptr<HostMemory>& memory = host_[{kind, slot}];
+  if (!memory || memory->size() < size) {
+    memory.reset();
+    memory = std::make_shared<HostMemory>(session_.crew(), kind == HostKind::kPinned
+                                                               ? allocate_pinned(session_, size)
+                                                               : allocate_pageable(size));
+  }
+  return memory;
+}
+
+std::shared_ptr<DeviceMemory> Workspace::device(Bytes size, Slot slot) {
+  std::shared_ptr<DeviceMemory>& memory = device_[slot];
+  if (!memory || memory->size() < size) {
+    memory.reset();
+    // Drivers allocate at first use. A buffer that fails then must not be kept for smaller sizes.
+    auto fresh = track(DeviceBlock::plain(session_, size), size);
+    fresh->set_word(0, pattern_word(0));
+    memory = fresh;
+  }
+  memory->use_kernels(nullptr);
+  return memory;
+}
+
+std::shared_ptr<DeviceMemory> Workspace::device_for_kernels(Bytes size, Slot slot) {
+  std::shared_ptr<DeviceMemory> memory = device(size, slot);
+  memory->use_kernels(&kernels());
+  return memory;
+}
+
+std::shared_ptr<DeviceMemory> Workspace::kernel_output(Bytes size) {
+  constexpr Bytes kVector = 4 * sizeof(Word);
+  const Bytes padded = (size + kVector - 1) / kVector * kVector;
+  return track(DeviceBlock::plain(session_, padded), padded);
+}
+
+std::shared_ptr<DeviceMemory> Workspace::shared_virtual(Bytes size) {
+  return track(DeviceBlock::shared(session_, size), size);
+}
+
+std::shared_ptr<DeviceMemory> Workspace::track(DeviceBlock block, Bytes size) {
+  const Bytes wanted = clamp_size(kCheckingScratch, largest_transfer(session_.limits()));
+  return std::make_shared<DeviceMemory>(session_, std::move(block), size,
+                                        [this, wanted] { return scratch(wanted); });
+}
+
+Words Workspace::scratch(Bytes size) {
+  if (scratch_.words.size_bytes() < size) {
+    scratch_ = {};
+    scratch_ = allocate_pinned(session_, size);
+  }
+  return scratch_.words.first(words_in(size));
+}
+
+void Workspace::forget_contents() {
+  for (const auto& [key, memory] : host_) {
+    if (memory) memory->forget();
+  }
+  for (const auto& [key, memory] : device_) {
+    if (memory) memory->forget();
+  }
+}
+
+}  // namespace clbench

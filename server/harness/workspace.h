@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "server/harness/device_memory.h"
+
+namespace clbench {
+
+enum class HostKind { kPageable, kPinned };
+
+// Two memories of each kind, for work with two ends or two directions.
+enum class Slot { kFirst, kSecond };
+
+// The buffers that a device's benchmarks share. Allocating and pinning cost more than most
+// measurements, so each is kept, and replaced only when a larger one is asked for.
+class Workspace {
+ public:
+  explicit Workspace(Session& session) : session_(session) {}
+
+  Session& session() { return session_; }
+  PatternKernels& kernels();
+
+  std::shared_ptr<HostMemory> host(HostKind kind, Bytes size, Slot slot = Slot::kFirst);
+  // Filled and checked through the host.
+  std::shared_ptr<DeviceMemory> device(Bytes size, Slot slot = Slot::kFirst);
+  // The same buffers, filled and checked by kernels.
+  std::shared_ptr<DeviceMemory> device_for_kernels(Bytes size, Slot slot = Slot::kFirst);
+  // A buffer of its own, for a kernel's results.
+  std::shared_ptr<DeviceMemory> kernel_output(Bytes size);
+  std::shared_ptr<DeviceMemory> shared_virtual(Bytes size);
+
+  // Pinned memory of any content, valid until the next call.
+  Words scratch(Bytes size);
+  // A value that no earlier sample has used.
+  Word fresh_key() { return key_ += 0x01000193; }
+  void release_host_memory() { host_.clear(); }
+  // After a failure, no buffer's content can be relied on.
+  void forget_contents();
+
+ private:
+  std::shared_ptr<DeviceMemory> track(DeviceBlock block, Bytes size);
+
+  Session& session_;
+  std::optional<PatternKernels> kernels_;
+  std::map<std::pair<HostKind, Slot>, std::shared_ptr<HostMemory>> host_;
+  std::map<Slot, std::shared_ptr<DeviceMemory>> device_;
+  HostBlock scratch_;
+  Word key_ = 0;
+};
+
+}  // namespace clbench
