@@ -1,0 +1,1 @@
+clbench_library(clbench_benchmarks clbench_harness)

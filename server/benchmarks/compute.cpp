@@ -1,0 +1,127 @@
+// How many multiply-adds a second can the device do, in each type?
+#include <bit>
+
+#include "embedded/compute.cl.h"
+#include "server/benchmarks/axes.h"
+#include "server/benchmarks/catalogue.h"
+#include "server/harness/tuning.h"
+
+namespace clbench {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Metric kPeak{"peak", "FLOP/s", v1::BETTER_HIGHER,
+                       "operations a second, a multiply-add counting as two; OP/s for int32"};
+
+struct NumberType {
+  const char* label;
+  const char* options;
+  // Null if every device has the type.
+  const char* extension;
+  cl_device_info native_width;
+  // GPUs reach their fp16 rate only on pairs, whatever width they report.
+  cl_uint fewest_lanes;
+  const char* unit;
+  const char* headline;
+};
+
+constexpr std::array<NumberType, 4> kTypes = {{
+    {"fp32", "-DSCALAR=float", nullptr, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1, "FLOP/s",
+     "Peak fp32"},
+    {"fp64", "-DSCALAR=double -DNEEDS_FP64", "cl_khr_fp64", CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, 1,
+     "FLOP/s", "Peak fp64"},
+    {"fp16", "-DSCALAR=half -DNEEDS_FP16", "cl_khr_fp16", CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, 2,
+     "FLOP/s", ""},
+    {"int32", "-DSCALAR=int", nullptr, CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, 1, "OP/s", ""},
+}};
+
+// These follow kernels/compute.cl.
+constexpr std::uint64_t kOperationsPerRound = 2 * 1024;
+constexpr Word kSumAtStart = 0 + 1 + 2 + 3 + 4 + 5 + 6 + 7;
+constexpr Word kGainPerRound = 8 * 2;
+// Keeps every value within the whole numbers that a half holds.
+constexpr std::uint64_t kMostRounds = 32;
+
+cl_uint lanes_for(const Session& session, const NumberType& type) {
+  if (type.extension != nullptr && !has_extension(session.device(), type.extension)) {
+    throw unsupported(std::string("the device lacks ") + type.extension);
+  }
+  cl_uint width = 1;
+  session.device().getInfo(type.native_width, &width);
+  return std::bit_floor(std::clamp(width, type.fewest_lanes, 16U));
+}
+
+class MultiplyAdds {
+ public:
+  MultiplyAdds(Workspace& workspace, const NumberType& type)
+      : workspace_(workspace),
+        session_(workspace.session()),
+        lanes_(lanes_for(session_, type)),
+        kernel_(session_.kernel(kernels::compute_cl, "multiply_add",
+                                type.options + (" -DLANES=" + std::to_string(lanes_)))),
+        group_(session_.group_size(kernel_, session_.is_cpu() ? 16 : 256)) {
+    const std::uint64_t most_waves =
+        std::max<std::uint64_t>(1, words_in(largest_device_buffer(session_.limits())) / wave());
+    resize(tune_amount(6ms, kMostRounds * most_waves, [&](std::uint64_t amount) {
+      resize(amount);
+      return time();
+    }));
+  }
+
+  double operations_per_second() {
+    return rate(items_ * rounds_ * lanes_ * kOperationsPerRound,
+                check_->around([&] { return time(); }));
+  }
+
+ private:
+  // Work comes in whole waves, so that no compute unit idles at the end.
+  std::size_t wave() const { return group_ * session_.compute_units(); }
+
+  // Work-items first get longer, and then more numerous.
+  void resize(std::uint64_t amount) {
+    rounds_ = std::min(amount, kMostRounds);
+    if (const std::size_t items = amount / rounds_ * wave(); items != items_) {
+      items_ = items;
+      const auto output = workspace_.kernel_output(items_ * sizeof(Word));
+      output->set_word(0, kPoison);  // Makes the driver allocate it now.
+      check_.emplace(output, 0, items_);
+    }
+    set_arguments(kernel_, check_->buffer(), static_cast<Word>(rounds_), cl_int{1}, cl_int{-1},
+                  static_cast<Word>(lanes_ * (kSumAtStart + kGainPerRound * rounds_)));
+  }
+
+  Seconds time() const {
+    return time_of([&] { launch(session_.queue(), kernel_, items_, group_).wait(); });
+  }
+
+  Workspace& workspace_;
+  Session& session_;
+  cl_uint lanes_;
+  cl::Kernel kernel_;
+  std::size_t group_;
+  std::size_t items_ = 0;
+  std::uint64_t rounds_ = 1;
+  std::optional<OutputCheck> check_;
+};
+
+void run(Bench& bench, Workspace& workspace) {
+  for (const NumberType& type : kTypes) {
+    Figure figure{kPeak, {{"type", type.label}}, type.headline};
+    figure.metric.unit = type.unit;
+    bench.measure({{figure}, [&]() -> Trial {
+                     return [work = MultiplyAdds(workspace, type)]() mutable {
+                       return std::vector{work.operations_per_second()};
+                     };
+                   }});
+  }
+}
+
+}  // namespace
+
+Benchmark compute_benchmark() {
+  return {"compute", "Peak arithmetic in fp32, fp64, fp16 and int32", 1,
+          {kPeak},   {{"type", {"fp16", "fp32", "fp64", "int32"}}},   run};
+}
+
+}  // namespace clbench

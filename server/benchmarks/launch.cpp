@@ -1,0 +1,210 @@
+// What does it cost to start a kernel, and how fast can the device start work-items?
+#include <bit>
+#include <numeric>
+
+#include "embedded/launch.cl.h"
+#include "server/benchmarks/axes.h"
+#include "server/benchmarks/catalogue.h"
+#include "server/harness/event_timer.h"
+#include "server/harness/tuning.h"
+
+namespace clbench {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Metric kRoundTrip{"round_trip", "s", v1::BETTER_LOWER,
+                            "an empty kernel, from enqueue to completion"};
+constexpr Metric kEnqueueTime{"enqueue_time", "s", v1::BETTER_LOWER,
+                              "time inside clEnqueueNDRangeKernel"};
+constexpr Metric kDispatchTime{"dispatch_time", "s", v1::BETTER_LOWER,
+                               "from queued to started, by the event timer"};
+constexpr Metric kLaunchRate{"launch_rate", "1/s", v1::BETTER_HIGHER,
+                             "empty kernels a second, back to back"};
+constexpr Metric kWorkItemRate{"work_item_rate", "1/s", v1::BETTER_HIGHER,
+                               "work-items of an empty kernel a second"};
+constexpr Metric kOffsetCopy{"offset_copy_bandwidth", "B/s", v1::BETTER_HIGHER,
+                             "a copy of one float a work-item, in bytes read plus written"};
+constexpr Metric kOffsetCopyCeiling{"offset_copy_ceiling", "B/s", v1::BETTER_UNSPECIFIED,
+                                    "the most that the work-item rate lets that copy reach"};
+
+constexpr double kBytesPerCopiedItem = 2 * sizeof(float);
+constexpr std::size_t kSmallGroup = 32;
+
+cl::Kernel empty_kernel(Session& session) { return session.kernel(kernels::launch_cl, "empty"); }
+
+bool finish_waits(const cl::CommandQueue& queue, const cl::Kernel& kernel) {
+  constexpr int kTries = 16;
+  for (int i = 0; i < kTries; ++i) {
+    const cl::Event event = launch(queue, kernel, 1, 1);
+    queue.finish();
+    const bool ended = has_ended(event);
+    event.wait();
+    if (!ended) return false;
+  }
+  return true;
+}
+
+// An event adds to so short a time, so one is used only where clFinish cannot be believed.
+Trial round_trip(Session& session) {
+  const cl::Kernel kernel = empty_kernel(session);
+  const cl::CommandQueue queue = session.queue();
+  return [=, trust_finish = finish_waits(queue, kernel)] {
+    cl::Event event;
+    const Stopwatch watch;
+    queue.enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1, nullptr,
+                               trust_finish ? nullptr : &event);
+    const Seconds in_call = watch.elapsed();
+    trust_finish ? queue.finish() : event.wait();
+    const Seconds in_all = watch.elapsed();
+    return std::vector{in_all.count(), in_call.count()};
+  };
+}
+
+Trial dispatch(Session& session, const TimerCheck& timer) {
+  timer.require_trust();
+  return [kernel = empty_kernel(session), queue = session.profiling_queue()] {
+    const cl::Event event = launch(queue, kernel, 1, 1);
+    event.wait();
+    return std::vector{
+        event_time(event, CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START).count()};
+  };
+}
+
+Trial sustained(Session& session) {
+  const auto time_launches = [kernel = empty_kernel(session),
+                              queue = session.queue()](std::uint64_t count) {
+    return time_of([&] { launch(queue, kernel, 1, 1, count).wait(); });
+  };
+  const std::uint64_t count = tune_amount(2ms, 4096, time_launches);
+  return [=] { return std::vector{rate(count, time_launches(count))}; };
+}
+
+void require_group(const Session& session, const cl::Kernel& kernel, std::size_t group) {
+  if (const std::size_t most = session.largest_group(kernel); group == 0 || group > most) {
+    throw unsupported("work-groups hold 1 to " + std::to_string(most) + " items here");
+  }
+}
+
+Trial empty_items(Session& session, std::size_t group) {
+  const cl::Kernel kernel = empty_kernel(session);
+  require_group(session, kernel, group);
+  const auto time_groups = [=, queue = session.queue()](std::uint64_t groups) {
+    return time_of([&] { launch(queue, kernel, groups * group, group).wait(); });
+  };
+  // Stays within what a 32-bit device can count.
+  const std::uint64_t groups = tune_amount(2ms, (std::uint64_t{1} << 30) / group, time_groups);
+  return [=] { return std::vector{rate(groups * group, time_groups(groups))}; };
+}
+
+// The offset copies of one group size. They share a length, so that their figures compare.
+class OffsetCopies {
+ public:
+  OffsetCopies(Workspace& workspace, Bytes size, std::size_t group)
+      : input_(workspace.device_for_kernels(size, Slot::kFirst)),
+        output_(workspace.device_for_kernels(size, Slot::kSecond)),
+        kernel_(workspace.session().kernel(kernels::launch_cl, "offset_copy")),
+        queue_(workspace.session().queue()),
+        group_(group),
+        words_(words_in(size)) {
+    require_group(workspace.session(), kernel_, group);
+    if (words_ < 2 * group) throw unsupported("the size is too small for this work-group");
+    input_->hold_pattern(words_);
+    set_arguments(kernel_, input_->buffer(), output_->buffer(), Word{0});
+    const std::uint64_t all = words_ / group;
+    // A slow device copies only the front of the buffer, which is still far past its caches.
+    groups_ = tune_amount(16ms, all, [&](std::uint64_t groups) { return time(groups, 1); });
+    if (groups_ < all) groups_ = std::bit_floor(groups_);
+    launches_ = tune_amount(1ms, 16, [&](std::uint64_t count) { return time(groups_, count); });
+  }
+
+  Trial at(std::size_t offset) {
+    if (offset + group_ > words_) throw unsupported("the offset lies outside the buffer");
+    const std::uint64_t groups = std::min(groups_, (words_ - offset) / group_);
+    const std::size_t items = groups * group_;
+    kernel_.setArg(2, static_cast<Word>(offset));
+    return [=, this, check = OutputCheck(output_, offset, offset + items)]() mutable {
+      const Seconds taken = check.around([&] { return time(groups, launches_); });
+      return std::vector{kBytesPerCopiedItem * rate(items * launches_, taken)};
+    };
+  }
+
+ private:
+  Seconds time(std::uint64_t groups, std::uint64_t count) const {
+    return time_of([&] { launch(queue_, kernel_, groups * group_, group_, count).wait(); });
+  }
+
+  std::shared_ptr<DeviceMemory> input_;
+  std::shared_ptr<DeviceMemory> output_;
+  cl::Kernel kernel_;
+  cl::CommandQueue queue_;
+  std::size_t group_;
+  std::size_t words_;
+  std::uint64_t groups_ = 1;
+  std::uint64_t launches_ = 1;
+};
+
+void measure_group(Bench& bench, Workspace& workspace, std::size_t group,
+                   const std::vector<std::size_t>& offsets) {
+  const Labels labels = {{"local_size", std::to_string(group)}};
+  const auto with_ceiling = [&]() -> Trial {
+    return [trial = empty_items(workspace.session(), group)] {
+      const double items = trial().front();
+      return std::vector{items, kBytesPerCopiedItem * items};
+    };
+  };
+  bench.measure({{{kWorkItemRate, labels, headline_if(group == kSmallGroup, "Items, groups of 32")},
+                  {kOffsetCopyCeiling, labels}},
+                 with_ceiling});
+
+  const Bytes size = bench.device_sizes({128 * kMiB}).front();
+  std::optional<OffsetCopies> copies;
+  for (const std::size_t offset : bench.axis("offset", offsets)) {
+    Figure figure{kOffsetCopy, labels,
+                  headline_if(group == kSmallGroup && offset == 0, "Copy, groups of 32")};
+    figure.labels["offset"] = std::to_string(offset);
+    bench.measure({{figure}, [&] {
+                     if (!copies) copies.emplace(workspace, size, group);
+                     return copies->at(offset);
+                   }});
+  }
+}
+
+void run(Bench& bench, Workspace& workspace) {
+  Session& session = workspace.session();
+  bench.measure({{{kRoundTrip, {}, "Launch round trip"}, {kEnqueueTime, {}}},
+                 [&] { return round_trip(session); }});
+  bench.measure({{{kLaunchRate, {}, "Launches a second"}}, [&] { return sustained(session); }});
+  TimerCheck timer(bench);
+  timer.check_kernel(workspace);
+  bench.measure(
+      {{{kDispatchTime, {}, "", v1::CLOCK_DEVICE}}, [&] { return dispatch(session, timer); }});
+
+  using List = std::vector<std::size_t>;
+  List every_offset(kSmallGroup + 1);
+  std::iota(every_offset.begin(), every_offset.end(), 0);
+  const List some_offsets = bench.by_profile<List>({0, 1}, {0, 1, 4, 16, 32}, every_offset);
+  const std::size_t large = std::min<std::size_t>(
+      256, std::bit_floor(session.device().getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()));
+  List groups = bench.by_profile<List>({kSmallGroup, large}, {kSmallGroup, 64, 128, 256},
+                                       {8, 16, kSmallGroup, 64, 128, 256, 512, 1024});
+  groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
+  for (const std::size_t group : bench.axis("local_size", groups)) {
+    const bool in_depth = group == kSmallGroup || group == large || bench.full_matrix();
+    measure_group(bench, workspace, group, in_depth ? some_offsets : List{0});
+  }
+}
+
+}  // namespace
+
+Benchmark launch_benchmark() {
+  return {"launch",
+          "What starting a kernel costs, and how fast work-items start",
+          1,
+          {kRoundTrip, kEnqueueTime, kDispatchTime, kLaunchRate, kWorkItemRate, kOffsetCopy,
+           kOffsetCopyCeiling, kTimerAgreement},
+          {{"local_size", {}}, {"offset", {}}, {"command", {"kernel"}}},
+          run};
+}
+
+}  // namespace clbench

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "server/harness/event_timer.h"
+
+namespace clbench {
+
+enum class Allocation { kDevice, kAllocHost, kUseHost };
+enum class Access { kRead, kWrite, kInvalidate };
+
+struct MapCase {
+  Allocation allocation;
+  Access access;
+  // Every sample has a new buffer.
+  bool first_use;
+  // A kernel writes the buffer just before the map.
+  bool kernel_wrote;
+  Bytes size;
+};
+
+struct MapTimes {
+  TimedCommand map;
+  TimedCommand unmap;
+  Seconds access;
+  Seconds next_kernel;
+};
+
+// Map, read or write all of the mapping, unmap, and run a kernel that reads all of the buffer.
+// The data differs in every cycle, and the read and the kernel each verify all of it.
+class MapCycle {
+ public:
+  // Throws if the device cannot do this kind of map.
+  MapCycle(Workspace& workspace, const MapCase& map_case, cl::CommandQueue queue);
+
+  MapTimes run();
+  // The same kernel on the same buffer, with no map since the last one.
+  Seconds time_kernel_alone();
+
+ private:
+  void allocate();
+  MapTimes map_and_unmap();
+
+  Workspace& workspace_;
+  MapCase case_;
+  cl::CommandQueue queue_;
+  std::size_t words_;
+  Word pattern_sum_;
+  // Declared before the buffer that may use it, so that it goes away after.
+  HostBlock host_;
+  cl::Buffer buffer_;
+  // The buffer holds the pattern plus this.
+  Word key_ = 0;
+};
+
+}  // namespace clbench
