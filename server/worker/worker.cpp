@@ -1,0 +1,109 @@
+#include "server/worker/worker.h"
+
+#include "proto/support/version.h"
+#include "server/benchmarks/catalogue.h"
+#include "server/benchmarks/transfer.h"
+#include "server/worker/discovery.h"
+#include "server/worker/placement.h"
+
+namespace clbench {
+namespace {
+
+Benchmark find_benchmark(const std::string& name) {
+  for (const Benchmark& benchmark : catalogue()) {
+    if (benchmark.name == name) return benchmark;
+  }
+  throw Fault(v1::STATUS_FAILED, "there is no benchmark named " + name);
+}
+
+}  // namespace
+
+void Worker::answer(const wire::Request& request) {
+  wire::Event event;
+  wire::Event::Done& done = *event.mutable_done();
+  done.set_status(v1::STATUS_OK);
+  try {
+    dispatch(request, done);
+  } catch (...) {
+    const Fault fault = current_fault();
+    done.set_status(fault.status());
+    done.set_error(fault.what());
+  }
+  CallLog::instance().set_tracing(false);
+  link_.send_trace();
+  link_.send(event);
+}
+
+void Worker::dispatch(const wire::Request& request, wire::Event::Done& done) {
+  switch (request.request_case()) {
+    case wire::Request::kDescribe:
+      return describe();
+    case wire::Request::kDiscover:
+      return discover(request.discover().library());
+    case wire::Request::kMeasure:
+      return measure(request.measure(), find_benchmark(request.measure().benchmark()).run, done);
+    case wire::Request::kSaturate: {
+      std::optional<HostClock::time_point> start;
+      if (const std::uint64_t ns = request.saturate().start_ns(); ns != 0) {
+        start.emplace(std::chrono::nanoseconds(ns));
+      }
+      return measure(
+          request.saturate(),
+          [&](Bench& bench, Workspace& workspace) { measure_shared_link(bench, workspace, start); },
+          done);
+    }
+    case wire::Request::REQUEST_NOT_SET:
+      break;
+  }
+  throw Fault(v1::STATUS_FAILED, "the worker and the agent come from different releases");
+}
+
+void Worker::describe() {
+  wire::Event event;
+  event.mutable_catalogue()->set_version(std::string(version()));
+  for (const Benchmark& benchmark : catalogue()) {
+    *event.mutable_catalogue()->add_benchmarks() = clbench::describe(benchmark);
+  }
+  link_.send(event);
+}
+
+void Worker::discover(const std::string& library) {
+  devices_ = load_driver(library);
+  wire::Event event;
+  wire::Event::Devices& found = *event.mutable_devices();
+  for (const cl::Device& device : devices_) {
+    v1::Device& description = *found.add_devices();
+    description = describe_device(device);
+    description.set_library(library);
+  }
+  link_.send(event);
+}
+
+template <typename Request>
+void Worker::measure(const Request& request, const std::function<void(Bench&, Workspace&)>& work,
+                     wire::Event::Done& done) {
+  const std::uint32_t index = request.device_index();
+  if (index >= devices_.size())
+    throw Fault(v1::STATUS_FAILED, "the driver no longer lists the device");
+  if (opencl_version(devices_[index]) < 11) throw unsupported("clbench needs OpenCL 1.1 or later");
+  CallLog::instance().set_variant("");
+  CallLog::instance().set_tracing(request.options().trace());
+  if (!open_ || open_->index != index) {
+    open_.reset();
+    const std::string binding =
+        bind_to_node(request.has_numa_node() ? std::optional(request.numa_node()) : std::nullopt);
+    open_ = std::make_unique<OpenDevice>(index, devices_[index], binding);
+  }
+  done.set_numa_binding(open_->numa_binding);
+
+  Bench bench(request.options(), open_->session.limits(), link_);
+  bench.on_fault([this] {
+    open_->session.drain();
+    open_->workspace.forget_contents();
+  });
+  work(bench, open_->workspace);
+  done.mutable_notes()->Assign(bench.notes().begin(), bench.notes().end());
+  if (const std::optional<Fault> fault = bench.verdict()) throw Fault(*fault);
+}
+
+}  // namespace clbench

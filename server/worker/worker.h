@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "server/harness/workspace.h"
+#include "server/worker/agent_link.h"
+
+namespace clbench {
+
+// Answers the agent's requests, one at a time.
+class Worker {
+ public:
+  explicit Worker(AgentLink& link) : link_(link) {}
+
+  void answer(const wire::Request& request);
+
+ private:
+  struct OpenDevice {
+    OpenDevice(std::uint32_t device_index, const cl::Device& device, std::string binding)
+        : index(device_index), numa_binding(std::move(binding)), session(device) {}
+
+    std::uint32_t index;
+    std::string numa_binding;
+    Session session;
+    Workspace workspace{session};
+  };
+
+  void dispatch(const wire::Request& request, wire::Event::Done& done);
+  void describe();
+  void discover(const std::string& library);
+  // `request` is a Measure or a Saturate.
+  template <typename Request>
+  void measure(const Request& request, const std::function<void(Bench&, Workspace&)>& work,
+               wire::Event::Done& done);
+
+  AgentLink& link_;
+  std::vector<cl::Device> devices_;
+  std::unique_ptr<OpenDevice> open_;
+};
+
+}  // namespace clbench
