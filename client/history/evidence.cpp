@@ -66,7 +66,7 @@ class EvidenceReader {
 
   static void note_onsets(const v1::Alert& alert, Onsets& onsets) {
     for (const v1::Subject& subject : alert.affected()) {
-      if (subject.benchmark().empty() || alert.kind() == "outlier") continue;
+      if (subject.benchmark().empty() || !is_loss(alert)) continue;
       Time& onset = onsets[{subject.host(), subject.device_id(), subject.benchmark()}];
       onset = std::max(onset, to_time(alert.first_seen()));
     }
@@ -111,7 +111,7 @@ class EvidenceReader {
       const std::int64_t method = members.back().method;
       std::erase_if(members, [&](const ResultRow& row) { return row.method != method; });
       thin_out(members, subject);
-      Track& track = record.tracks.emplace_back(Track{.profile = profile});
+      Track& track = record.tracks.emplace_back(Track{.profile = profile, .method = method});
       for (const ResultRow& row : members) track.samples.push_back(read_sample(row));
       const ResultRow* baseline = nullptr;
       for (const ResultRow& row : pinned) {

@@ -144,10 +144,16 @@ std::vector<FiledVisit> split_by_run(FiledVisit own) {
   return visits;
 }
 
-bool picks_a_part(const v1::Report& report) {
-  const std::vector<std::string> words = split(report.command(), ' ');
-  return std::ranges::any_of(words, [](const std::string& word) {
-    return word.starts_with("--device") || word.starts_with("--where") || word == "devices";
+// Whether the command line that made the report asked for only some of what the host has.
+bool picks_a_part(const std::string& command, const v1::Host& host) {
+  const auto names_a_benchmark = [&](const std::string& word) {
+    return std::ranges::any_of(host.devices(), [&](const v1::Device& device) {
+      return std::ranges::count(device.benchmarks(), word, &v1::BenchmarkResult::name) > 0;
+    });
+  };
+  return std::ranges::any_of(split(command, ' '), [&](const std::string& word) {
+    return word.starts_with("--device") || word.starts_with("--where") || word == "devices" ||
+           names_a_benchmark(word);
   });
 }
 
@@ -160,7 +166,7 @@ FiledVisit file_host(const v1::Report& run, const v1::Host& host, const Recordin
                    .position = recording.position,
                    .scope = recording.all_devices ? kAllDevices : kUnstated,
                    .host = host};
-  if (recording.selective || recording.remeasure) visit.scope = kSelective;
+  if (recording.selective) visit.scope = kSelective;
   const Time started_at = to_time(run.started_at());
   for (v1::Device& device : *visit.host.mutable_devices()) {
     for (v1::BenchmarkResult& result : *device.mutable_benchmarks()) {
@@ -177,10 +183,10 @@ FiledVisit file_host(const v1::Report& run, const v1::Host& host, const Recordin
 std::vector<FiledVisit> file_report(const v1::Report& report) {
   validate(report);
   const v1::Report header = completed_header(report);
-  const Scope scope = picks_a_part(report) ? kSelective : kUnstated;
   std::vector<FiledVisit> visits;
   std::size_t position = 0;
   for (const v1::Host& host : report.hosts()) {
+    const Scope scope = picks_a_part(report.command(), host) ? kSelective : kUnstated;
     FiledVisit own{.run = header, .position = position++, .scope = scope, .host = host};
     std::ranges::move(split_by_run(std::move(own)), std::back_inserter(visits));
   }

@@ -18,6 +18,7 @@ struct Visit {
 std::set<Visit> anchors_of_open_alerts(Database& database) {
   std::set<Visit> anchors;
   for (const v1::Alert& alert : Reader(database).open_alerts()) {
+    if (!is_loss(alert)) continue;
     for (const v1::Subject& subject : alert.affected()) {
       for (Rows row = database.query(
                "SELECT run, host FROM hosts JOIN devices ON host = hosts.id "

@@ -12,10 +12,6 @@
 
 namespace clbench::history {
 
-// A host that has gone this long without a device or a benchmark has missed a night of it. Less
-// could be a run at noon that only picked others.
-inline constexpr std::chrono::hours kMissedNight{20};
-
 struct HostRow {
   RowId id = 0;
   std::string name;

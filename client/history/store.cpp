@@ -133,7 +133,6 @@ void Store::accept(const v1::Alert& alert, Time now) {
   Session session(*this, Access::kWrite);
   session->change("REPLACE INTO acceptances VALUES (?, ?)", alert.id(),
                   Blob{serialize(acceptance)});
-  session->change("DELETE FROM open_alerts WHERE id = ?", alert.id());
   session.commit();
 }
 

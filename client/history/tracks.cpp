@@ -8,6 +8,10 @@ std::string Column::key() const {
   return fmt::format("{}\n{}\n{}\n{}", metric, labels_key(labels), static_cast<int>(clock), unit);
 }
 
+bool is_loss(const v1::Alert& alert) {
+  return alert.kind() == "regression" || alert.kind() == "expectation";
+}
+
 std::vector<std::string> describe_changes(const Conditions& before, const Conditions& after) {
   std::vector<std::string> changes;
   // To or from unknown is no change.

@@ -17,6 +17,10 @@ namespace clbench::history {
 inline constexpr std::size_t kRecentResults = 31;
 inline constexpr std::size_t kAnchorResults = 14;
 
+// A host that has gone this long without a device or a benchmark has missed a night of it. Less
+// could be a run at noon that only picked others.
+inline constexpr std::chrono::hours kMissedNight{20};
+
 // What a measurement has in common with the same one on any other night or device.
 struct Column {
   std::string metric;
@@ -66,6 +70,7 @@ struct Sample {
 // The comparable results of one benchmark, profile and method on one device.
 struct Track {
   v1::Profile profile = v1::PROFILE_UNSPECIFIED;
+  std::int64_t method = 0;
   // Oldest first, and never empty.
   std::vector<Sample> samples;
   // The result in the pinned baseline. It has no layout if there is none.
@@ -118,6 +123,9 @@ struct HostRecord {
   Time last_survey;
   std::vector<DeviceRecord> devices;
 };
+
+// Whether the alert may stand for figures that have fallen from their normal.
+bool is_loss(const v1::Alert& alert);
 
 struct Evidence {
   std::string run_id;

@@ -1,0 +1,2 @@
+clbench_library(clbench_analysis clbench_history clbench_fleet clbench_render)
+target_link_libraries(clbench_analysis PRIVATE Boost::headers fmt::fmt)

@@ -1,0 +1,285 @@
+// What is missing or has failed. A host that is down says nothing of its devices, nor a device of
+// its benchmarks.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/analysis/rules.h"
+#include "client/render/text.h"
+
+namespace clbench::analysis {
+namespace {
+
+using history::BenchmarkRecord;
+using history::DeviceRecord;
+
+// A benchmark is a habit, whose absence from one night is news, after this many results.
+constexpr std::size_t kResultsForHabit = 3;
+
+bool is_fault(v1::Status status) { return is_failure(status) && status != v1::STATUS_CANCELLED; }
+
+std::string explain(v1::Status status, const std::string& error) {
+  return error.empty() ? status_name(status) : status_name(status) + ": " + error;
+}
+
+// Zero if there is none.
+Time last_result(const BenchmarkRecord& benchmark) {
+  Time last = benchmark.unsupported ? benchmark.last_tried : Time();
+  for (const history::Track& track : benchmark.tracks) {
+    last = std::max(last, track.samples.back().time);
+  }
+  return last;
+}
+
+Time last_result(const DeviceRecord& device) {
+  Time last = device.first_seen;
+  for (const BenchmarkRecord& each : device.benchmarks) last = std::max(last, last_result(each));
+  return last;
+}
+
+bool has_failure(const DeviceRecord& device) {
+  return is_fault(device.device.status()) ||
+         std::ranges::any_of(device.benchmarks, [](const BenchmarkRecord& benchmark) {
+           return static_cast<bool>(benchmark.failure);
+         });
+}
+
+bool is_busy(const DeviceRecord& device) {
+  return device.device.status() == v1::STATUS_BUSY ||
+         std::ranges::any_of(device.benchmarks, &BenchmarkRecord::skipped);
+}
+
+class HostJudge {
+ public:
+  HostJudge(const history::HostRecord& host, const fleet::InventoryHost& policy, Time now,
+            Seconds max_age)
+      : host_(host), policy_(policy), now_(now), oldest_(history::before(now, max_age)) {
+    for (const DeviceRecord& device : host.devices) {
+      if (!is_wanted(policy, device.device)) continue;
+      devices_.push_back(&device);
+      last_result_ = std::max(last_result_, last_result(device));
+    }
+    if (devices_.empty()) last_result_ = host.status_since;
+  }
+
+  Availability judge() {
+    if (judge_host()) return std::move(result_);
+    const bool explained = judge_drivers() || judge_device_count();
+    for (const DeviceRecord* device : devices_) {
+      if (device->absent_since == Time::max()) {
+        judge_device(*device);
+      } else if (!explained) {
+        raise(kMissing, subject(device), device->absent_since, last_result(*device),
+              "the device is gone; it was last seen " + age(device->last_seen) + " ago");
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  v1::Subject subject(const DeviceRecord* device = nullptr,
+                      const std::string& benchmark = {}) const {
+    return subject_of(host_.host.name(), device == nullptr ? nullptr : &device->device, benchmark);
+  }
+
+  std::string age(Time time) const { return history::format_age(now_ - time); }
+
+  // When results last seen at `last` became too old.
+  Time expiry(Time last) const { return last + (now_ - oldest_); }
+
+  v1::Alert& raise(std::string_view kind, const v1::Subject& about, Time since, Time last,
+                   const std::string& text) {
+    if (!policy_.optional || last < oldest_) {
+      return result_.alerts.emplace_back(make_alert(kind, about, since, text + "."));
+    }
+    return result_.deferred.emplace_back(
+        make_alert(kind, about, since, text + "; it is optional, and its results are recent."));
+  }
+
+  // Says whether that is all there is to say.
+  bool judge_host() {
+    const v1::Status status = host_.host.status();
+    const bool lost = status == v1::STATUS_UNREACHABLE || status == v1::STATUS_TIMED_OUT;
+    const bool from_below = std::ranges::any_of(devices_, [&](const DeviceRecord* device) {
+      return device->last_seen >= host_.last_seen &&
+             (has_failure(*device) || !host_.host.driver_faults().empty());
+    });
+    if (lost || (is_fault(status) && !from_below)) {
+      raise(status == v1::STATUS_UNREACHABLE ? kMissing : kFailed, subject(), host_.status_since,
+            last_result_, "the host is " + explain_host());
+      return true;
+    }
+    if (last_result_ >= oldest_ ||
+        (host_.last_seen >= oldest_ && !devices_.empty() && status != v1::STATUS_BUSY)) {
+      return false;
+    }
+    raise(kMissing, subject(), expiry(last_result_), last_result_,
+          fmt::format("no results from the host for {}{}", age(last_result_),
+                      status == v1::STATUS_BUSY ? "; it is busy" : ""));
+    return true;
+  }
+
+  std::string explain_host() const {
+    const v1::Host& host = host_.host;
+    if (host.status() == v1::STATUS_UNREACHABLE) return explain(host.status(), host.error());
+    return "not working, " + explain(host.status(), host.error());
+  }
+
+  bool judge_drivers() {
+    std::vector<std::string> faults;
+    for (const v1::DriverFault& fault : host_.host.driver_faults()) {
+      faults.push_back("driver " + fault.library() + " " + explain(fault.status(), fault.error()));
+    }
+    if (faults.empty()) return false;
+    raise(kFailed, subject(), host_.status_since, last_result_,
+          list_words(faults) + gone_devices());
+    return true;
+  }
+
+  std::string gone_devices() const {
+    std::vector<std::string> names;
+    for (const DeviceRecord* device : devices_) {
+      if (device->absent_since == Time::max()) continue;
+      names.push_back(fmt::format("{} ({})", device->device.name(), device->device.id()));
+    }
+    return names.empty() ? "" : "; missing: " + list_words(names);
+  }
+
+  bool judge_device_count() {
+    // A run that picked its devices has not counted them.
+    if (host_.last_survey == Time()) return false;
+    std::vector<std::string> shortfalls;
+    Time since = Time::max();
+    Time first_seen = host_.last_survey;
+    for (const fleet::ExpectedDevices& expected : policy_.expect.devices) {
+      std::size_t present = 0;
+      for (const DeviceRecord& device : host_.devices) {
+        if (!expected.selector.empty() && !selects(expected.selector, device.device)) continue;
+        if (device.absent_since == Time::max()) ++present;
+        since = std::min(since, device.absent_since);
+        first_seen = std::min(first_seen, device.first_seen);
+      }
+      if (present >= expected.count) continue;
+      shortfalls.push_back(fmt::format(
+          "the host has {}{}, but the inventory expects {}", render::counted(present, "device"),
+          expected.selector.empty() ? "" : " matching '" + expected.selector + "'",
+          expected.count));
+    }
+    if (shortfalls.empty()) return false;
+    Time last = first_seen;
+    for (const DeviceRecord* device : devices_) {
+      if (device->absent_since != Time::max()) last = std::max(last, last_result(*device));
+    }
+    raise(kExpectation, subject(), since == Time::max() ? first_seen : since, last,
+          list_words(shortfalls) + gone_devices());
+    return true;
+  }
+
+  void judge_device(const DeviceRecord& device) {
+    const v1::Device& described = device.device;
+    const Time last = last_result(device);
+    if (is_fault(described.status())) {
+      raise(kFailed, subject(&device), device.status_since, last,
+            "the device is not working, " + explain(described.status(), described.error()));
+      return;
+    }
+    const bool failed = judge_failures(device);
+    if (described.status() == v1::STATUS_UNSUPPORTED || (failed && last < oldest_)) return;
+    if (last < oldest_) {
+      raise(kMissing, subject(&device), expiry(last), last,
+            fmt::format("no usable results from the device for {}{}", age(last),
+                        is_busy(device) ? "; it is busy with other work" : ""));
+    } else if (!judge_missing_benchmarks(device) && is_busy(device)) {
+      result_.deferred.push_back(
+          make_alert(kMissing, subject(&device), last,
+                     "the newest results were skipped, contended or forced, and are left out."));
+    }
+  }
+
+  bool judge_failures(const DeviceRecord& device) {
+    std::vector<const BenchmarkRecord*> failed;
+    for (const BenchmarkRecord& each : device.benchmarks) {
+      if (each.failure && is_asked_for(each.name)) failed.push_back(&each);
+    }
+    if (failed.empty()) return false;
+    std::ranges::stable_sort(failed, {}, [](const BenchmarkRecord* each) {
+      return std::pair(each->failure.status != v1::STATUS_CORRUPT, each->failure.since);
+    });
+    const BenchmarkRecord& lead = *failed.front();
+    const bool corrupt = lead.failure.status == v1::STATUS_CORRUPT;
+    std::string text = lead.name + (corrupt ? " found data " : " ") +
+                       explain(lead.failure.status, lead.failure.error);
+    std::vector<std::string> others;
+    for (const auto* each : std::span(failed).subspan(1)) others.push_back(each->name);
+    if (!others.empty()) text += "; " + list_words(others) + " failed too";
+    // Wrong data cannot wait, even on an optional host.
+    const Time last = corrupt ? Time() : std::max(last_result(lead), lead.first_tried);
+    v1::Alert& alert = raise(kFailed, subject(&device, lead.name), lead.failure.since, last, text);
+    for (const std::string& name : others) *alert.add_affected() = subject(&device, name);
+    alert.set_confirmed(lead.failure.remeasured);
+    return true;
+  }
+
+  bool is_asked_for(const std::string& benchmark) const {
+    return policy_.benchmarks.empty() || std::ranges::count(policy_.benchmarks, benchmark) > 0;
+  }
+
+  // Whether the last full run measured the device, yet left this benchmark out.
+  bool was_left_out(const DeviceRecord& device, const BenchmarkRecord& benchmark) const {
+    const bool habit = std::ranges::any_of(benchmark.tracks, [](const history::Track& track) {
+      return track.samples.size() >= kResultsForHabit;
+    });
+    return habit && !is_busy(device) && last_result(device) >= host_.last_survey &&
+           host_.last_survey - benchmark.last_tried >= history::kMissedNight;
+  }
+
+  bool judge_missing_benchmarks(const DeviceRecord& device) {
+    std::vector<std::string> names;
+    Time oldest = Time::max();
+    for (const BenchmarkRecord& each : device.benchmarks) {
+      const Time last = std::max(last_result(each), each.first_tried);
+      if (each.failure || !is_asked_for(each.name)) continue;
+      if (last >= oldest_ && !was_left_out(device, each)) continue;
+      names.push_back(each.name);
+      oldest = std::min(oldest, last);
+    }
+    for (const std::string& name : policy_.benchmarks) {
+      if (std::ranges::count(device.benchmarks, name, &BenchmarkRecord::name) > 0) continue;
+      if (device.first_seen >= oldest_) continue;
+      names.push_back(name);
+      oldest = std::min(oldest, device.first_seen);
+    }
+    if (names.empty()) return false;
+    const Time since = std::min(expiry(oldest), oldest + history::kMissedNight);
+    v1::Alert& alert =
+        raise(kMissing, subject(&device, names.front()), since, oldest,
+              fmt::format("no usable result of {} for {}", list_words(names), age(oldest)));
+    for (const std::string& name : std::span(names).subspan(1)) {
+      *alert.add_affected() = subject(&device, name);
+    }
+    return true;
+  }
+
+  const history::HostRecord& host_;
+  const fleet::InventoryHost& policy_;
+  Time now_;
+  Time oldest_;
+  std::vector<const DeviceRecord*> devices_;
+  Time last_result_;
+  Availability result_;
+};
+
+}  // namespace
+
+bool is_wanted(const fleet::InventoryHost& policy, const v1::Device& device) {
+  return policy.devices.empty() || std::ranges::any_of(policy.devices, [&](const auto& selector) {
+           return selects(selector, device);
+         });
+}
+
+Availability judge_availability(const history::HostRecord& host, const fleet::InventoryHost& policy,
+                                Time now, Seconds max_age) {
+  return HostJudge(host, policy, now, max_age).judge();
+}
+
+}  // namespace clbench::analysis

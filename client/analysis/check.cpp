@@ -1,0 +1,238 @@
+#include "client/analysis/check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "client/analysis/continuity.h"
+#include "client/analysis/rules.h"
+#include "proto/support/version.h"
+
+namespace clbench::analysis {
+namespace {
+
+// The chance that noise alone raises a regression on one device, and on any device of the fleet.
+// Outliers get a share of that again.
+constexpr double kDeviceBudget = 5e-4;
+constexpr double kFleetBudget = 0.05;
+constexpr double kOutlierShare = 0.2;
+// A second measurement replaces the result before it only if that is of the same night.
+constexpr std::chrono::hours kSameNight{12};
+
+std::vector<const history::Sample*> nights_of(const history::Track& track) {
+  std::vector<const history::Sample*> nights;
+  for (const history::Sample& sample : track.samples) {
+    if (sample.remeasure && !nights.empty() && sample.time - nights.back()->time < kSameNight) {
+      nights.pop_back();
+    }
+    nights.push_back(&sample);
+  }
+  return nights;
+}
+
+// A run of a small profile now and then must not keep a fault alive that a fuller one has cleared.
+bool is_overtaken(const history::Track& track, const history::BenchmarkRecord& benchmark) {
+  return std::ranges::any_of(benchmark.tracks, [&](const history::Track& other) {
+    return other.profile > track.profile && other.samples.size() > kLeastNights &&
+           other.samples.back().time > track.samples.back().time;
+  });
+}
+
+class Judge {
+ public:
+  Judge(const history::Evidence& evidence, const CheckOptions& options)
+      : evidence_(evidence),
+        options_(options),
+        now_(options.run_id.empty() ? options.now : evidence.newest) {
+    // If nothing at all is recent, the schedule has stopped: one cause, however many hosts.
+    stopped_ = !evidence.hosts.empty() && evidence.newest < history::before(now_, options.max_age);
+    as_of_ = stopped_ ? evidence.newest : now_;
+    if (options.inventory != nullptr) {
+      for (const fleet::InventoryHost& host : options.inventory->hosts)
+        policies_[host.name] = &host;
+    }
+    for (const v1::Acceptance& each : evidence.accepted) {
+      if (!history::is_loss(each.alert())) continue;
+      for (const v1::Subject& subject : each.alert().affected()) {
+        Time& from = normal_from_[{subject.host(), subject.device_id(), subject.benchmark()}];
+        from = std::max(from, history::to_time(each.alert().first_seen()));
+      }
+    }
+  }
+
+  v1::CheckReport run() {
+    report_.set_schema_version(kSchemaVersion);
+    report_.set_run_id(evidence_.run_id);
+    *report_.mutable_checked_at() = history::to_timestamp(now_);
+    for (const history::HostRecord& host : evidence_.hosts) add_host(host);
+    if (options_.inventory != nullptr && options_.run_id.empty()) add_unseen_hosts();
+    if (stopped_) add_stop();
+    judge_figures();
+    for (v1::Alert& alert : join_common_causes(std::move(alerts_))) {
+      *report_.add_alerts() = std::move(alert);
+    }
+    carry_over(evidence_, [&](const v1::Alert& open) { return was_looked_for(open); }, report_);
+    if (report_.checked().empty()) {
+      *report_.add_inconclusive() = make_alert(kMissing, {}, now_, "the history holds no results.");
+    }
+    return std::move(report_);
+  }
+
+ private:
+  // Null for a host that is not to be judged.
+  const fleet::InventoryHost* policy_of(const history::HostRecord& host) const {
+    if (options_.inventory != nullptr) {
+      const auto found = policies_.find(host.host.name());
+      return found == policies_.end() ? nullptr : found->second;
+    }
+    // A name that never answered, and that nobody has tried lately, was a typing mistake.
+    const bool forgotten =
+        host.devices.empty() && host.last_seen < history::before(as_of_, options_.max_age);
+    return forgotten ? nullptr : &no_policy_;
+  }
+
+  void add(v1::Alert alert, const fleet::InventoryHost& policy) {
+    if (policy.is_muted(std::chrono::time_point_cast<std::chrono::system_clock::duration>(now_))) {
+      *report_.add_muted() = std::move(alert);
+    } else {
+      alerts_.push_back(std::move(alert));
+    }
+  }
+
+  void add_host(const history::HostRecord& host) {
+    const fleet::InventoryHost* const policy = policy_of(host);
+    seen_.insert(host.host.name());
+    const int checked_before = report_.checked_size();
+    for (const history::DeviceRecord& device : host.devices) {
+      const bool wanted = policy != nullptr && is_wanted(*policy, device.device);
+      if (wanted) *report_.add_checked() = subject_of(host.host.name(), &device.device);
+      if (device.absent_since != Time::max()) continue;
+      Candidate& candidate = candidates_.emplace_back(
+          Candidate{.host = &host, .device = &device, .policy = wanted ? policy : nullptr});
+      for (const history::BenchmarkRecord& each : device.benchmarks) add_tracks(candidate, each);
+    }
+    if (policy == nullptr) return;
+    if (report_.checked_size() == checked_before) {
+      *report_.add_checked() = subject_of(host.host.name());
+    }
+    Availability availability = judge_availability(host, *policy, as_of_, options_.max_age);
+    for (v1::Alert& alert : availability.alerts) add(std::move(alert), *policy);
+    for (v1::Alert& alert : availability.deferred) *report_.add_inconclusive() = std::move(alert);
+  }
+
+  void add_tracks(Candidate& candidate, const history::BenchmarkRecord& benchmark) {
+    const auto accepted = normal_from_.find(
+        {candidate.host->host.name(), candidate.device->device.id(), benchmark.name});
+    for (const history::Track& track : benchmark.tracks) {
+      if (track.samples.back().time < history::before(as_of_, options_.max_age)) continue;
+      if (is_overtaken(track, benchmark)) continue;
+      candidate.tracks.push_back(
+          {.benchmark = &benchmark,
+           .track = &track,
+           .nights = nights_of(track),
+           .normal_from = accepted == normal_from_.end() ? Time() : accepted->second});
+    }
+  }
+
+  void add_unseen_hosts() {
+    for (const fleet::InventoryHost& policy : options_.inventory->hosts) {
+      if (seen_.contains(policy.name)) continue;
+      *report_.add_checked() = subject_of(policy.name);
+      // The id is made without a time, as there is none that would stay the same.
+      v1::Alert alert = make_alert(kMissing, subject_of(policy.name), Time(),
+                                   policy.import_only ? "no report of the host has been imported."
+                                                      : "the host has never been measured.");
+      *alert.mutable_first_seen() = history::to_timestamp(now_);
+      if (policy.optional) {
+        *report_.add_inconclusive() = std::move(alert);
+      } else {
+        add(std::move(alert), policy);
+      }
+    }
+  }
+
+  void add_stop() {
+    std::optional<v1::Alert> alert;
+    for (const history::HostRecord& host : evidence_.hosts) {
+      const fleet::InventoryHost* const policy = policy_of(host);
+      if (policy == nullptr || policy->is_muted(options_.now)) continue;
+      if (alert) {
+        *alert->add_affected() = subject_of(host.host.name());
+        continue;
+      }
+      alert = make_alert(
+          kMissing, subject_of(host.host.name()),
+          evidence_.newest + (now_ - history::before(now_, options_.max_age)),
+          fmt::format("nothing has been recorded from any host for {}; is the nightly run still "
+                      "scheduled?",
+                      history::format_age(now_ - evidence_.newest)));
+    }
+    if (alert) alerts_.push_back(std::move(*alert));
+  }
+
+  void judge_figures() {
+    const auto devices = static_cast<double>(std::max<std::size_t>(candidates_.size(), 1));
+    const double budget = std::min(kDeviceBudget, kFleetBudget / devices);
+    find_regressions(candidates_, catalogue_, budget);
+    find_outliers(candidates_, catalogue_, kOutlierShare * budget);
+    for (Candidate& candidate : candidates_) {
+      if (candidate.policy == nullptr) continue;
+      find_broken_expectations(candidate, catalogue_);
+      for (v1::Alert& alert : alerts_by_cause(candidate)) add(std::move(alert), *candidate.policy);
+      add_doubts(candidate);
+      report_.set_judged_series(report_.judged_series() +
+                                static_cast<std::uint32_t>(candidate.judged_series));
+    }
+  }
+
+  // One entry for each reason, with the benchmarks that share it.
+  void add_doubts(const Candidate& candidate) {
+    std::map<std::string_view, v1::Alert*> by_reason;
+    for (const Doubt& doubt : candidate.doubts) {
+      const v1::Subject subject =
+          subject_of(candidate.host->host.name(), &candidate.device->device, doubt.benchmark);
+      v1::Alert*& entry = by_reason[doubt.reason];
+      if (entry != nullptr) {
+        *entry->add_affected() = subject;
+        continue;
+      }
+      entry = report_.add_inconclusive();
+      *entry = make_alert(doubt.kind, subject, candidate.device->last_seen,
+                          "cannot tell: " + doubt.reason + ".");
+    }
+  }
+
+  bool was_looked_for(const v1::Alert& open) const {
+    if (!options_.run_id.empty()) return false;
+    if (options_.inventory != nullptr) return policies_.contains(open.host());
+    return open.kind() != kExpectation && seen_.contains(open.host());
+  }
+
+  const history::Evidence& evidence_;
+  const CheckOptions& options_;
+  const fleet::InventoryHost no_policy_{};
+  Time now_;
+  Time as_of_;
+  bool stopped_ = false;
+  std::map<std::string_view, const fleet::InventoryHost*> policies_;
+  std::map<std::array<std::string_view, 3>, Time> normal_from_;
+  std::set<std::string_view> seen_;
+  Catalogue catalogue_;
+  std::vector<Candidate> candidates_;
+  std::vector<v1::Alert> alerts_;
+  v1::CheckReport report_;
+};
+
+}  // namespace
+
+v1::CheckReport check(const history::Store& store, const CheckOptions& options) {
+  return judge(store.evidence({}, options.run_id), options);
+}
+
+v1::CheckReport judge(const history::Evidence& evidence, const CheckOptions& options) {
+  return Judge(evidence, options).run();
+}
+
+}  // namespace clbench::analysis

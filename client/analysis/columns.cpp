@@ -1,0 +1,134 @@
+#include "client/analysis/columns.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <map>
+
+namespace clbench::analysis {
+namespace {
+
+struct Limits {
+  double regression;
+  double outlier;
+  double assumed_spread;
+};
+
+// By Gauge::Kind, as scores. Short times follow the host's processor, which same-model devices need
+// not share. A size sits on the steps of a sweep, and moving by one or two means nothing.
+constexpr std::array<Limits, 4> kLimits = {{
+    {.regression = 0.03, .outlier = 0.10, .assumed_spread = 0.05},
+    {.regression = 0.03, .outlier = 0.25, .assumed_spread = 0.15},
+    {.regression = 0.05, .outlier = 0.20, .assumed_spread = 0.08},
+    {.regression = 1.50, .outlier = 1.50, .assumed_spread = 0.70},
+}};
+
+// A few reads of the host's clock.
+constexpr double kLeastSeconds = 100e-9;
+
+std::vector<std::vector<std::size_t>> find_siblings(const history::Layout& layout) {
+  std::map<std::string, std::map<double, std::size_t>> sweeps;
+  for (std::size_t i = 0; i < layout.size(); ++i) {
+    for (const auto& [name, text] : layout[i].labels) {
+      double number = 0;
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+      if (error != std::errc() || end != text.data() + text.size() || std::isnan(number)) continue;
+      history::Column sweep = layout[i];
+      sweep.labels[name] = "*";
+      sweeps[sweep.key()][number] = i;
+    }
+  }
+  std::vector<std::vector<std::size_t>> siblings(layout.size());
+  for (const auto& [key, sweep] : sweeps) {
+    for (auto low = sweep.begin(), high = std::next(low); high != sweep.end(); ++low, ++high) {
+      siblings[low->second].push_back(high->second);
+      siblings[high->second].push_back(low->second);
+    }
+  }
+  return siblings;
+}
+
+}  // namespace
+
+Gauge::Gauge(const history::Column& column) {
+  if (column.unit == "s") kind_ = Kind::kTime;
+  if (column.unit == "ratio") kind_ = Kind::kRatio;
+  if (column.unit == "B") kind_ = Kind::kSize;
+  if (column.better == v1::BETTER_HIGHER) sign_ = 1;
+  if (column.better == v1::BETTER_LOWER) sign_ = -1;
+}
+
+double Gauge::score(double value) const {
+  if (!std::isfinite(value) || (kind_ != Kind::kRatio && value <= 0)) return NAN;
+  return sign_ * (kind_ == Kind::kRatio ? value : std::log(value));
+}
+
+double Gauge::value(double score) const {
+  return kind_ == Kind::kRatio ? sign_ * score : std::exp(sign_ * score);
+}
+
+double Gauge::least_regression(double reference) const {
+  const double least = kLimits[static_cast<std::size_t>(kind_)].regression;
+  if (kind_ != Kind::kTime) return least;
+  return std::max(least, std::log1p(kLeastSeconds / value(reference)));
+}
+
+double Gauge::least_outlier(double reference) const {
+  return std::max(kLimits[static_cast<std::size_t>(kind_)].outlier, least_regression(reference));
+}
+
+double Gauge::assumed_spread() const {
+  return kLimits[static_cast<std::size_t>(kind_)].assumed_spread;
+}
+
+std::string Gauge::describe_loss(double value, double reference) const {
+  const char* const way = value < reference ? "lower" : "higher";
+  if (kind_ == Kind::kRatio) return fmt::format("{:.2f} {}", std::abs(value - reference), way);
+  if (value >= 2 * reference) return format_number(value / reference) + " times as high";
+  return fmt::format("{} {}", format_percent(std::abs(value / reference - 1)), way);
+}
+
+std::string Gauge::describe_spread(double spread) const {
+  return kind_ == Kind::kRatio ? fmt::format("{:.2g}", spread) : format_percent(spread);
+}
+
+std::string describe(const history::Column& column) {
+  std::string labels = describe_labels(column.labels);
+  if (column.clock == v1::CLOCK_DEVICE)
+    labels += labels.empty() ? "device clock" : ", device clock";
+  return labels.empty() ? column.metric : column.metric + " (" + labels + ")";
+}
+
+const Catalogue::Entry& Catalogue::entry(const history::Layout& layout) {
+  if (&layout == last_layout_) return *last_entry_;
+  const auto [found, is_new] = entries_.try_emplace(&layout);
+  Entry& entry = found->second;
+  if (is_new) {
+    std::vector<std::vector<std::size_t>> siblings = find_siblings(layout);
+    for (std::size_t i = 0; i < layout.size(); ++i) {
+      const SeriesId id = ids_.try_emplace(layout[i].key(), ids_.size()).first->second;
+      entry.columns.push_back({id, Gauge(layout[i]), std::move(siblings[i])});
+      entry.index_of.resize(std::max(entry.index_of.size(), id + 1), layout.size());
+      entry.index_of[id] = i;
+    }
+  }
+  last_layout_ = &layout;
+  last_entry_ = &entry;
+  return entry;
+}
+
+const std::vector<ColumnInfo>& Catalogue::columns(const history::Layout& layout) {
+  return entry(layout).columns;
+}
+
+double Catalogue::value(const history::Sample& sample, SeriesId series) {
+  if (!sample.layout) return NAN;
+  const std::vector<std::size_t>& index_of = entry(*sample.layout).index_of;
+  if (series >= index_of.size() || index_of[series] >= sample.values.size()) return NAN;
+  return sample.values[index_of[series]];
+}
+
+}  // namespace clbench::analysis

@@ -1,0 +1,297 @@
+// A device against its own history, or against a pinned baseline.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <optional>
+
+#include "client/analysis/rules.h"
+#include "client/analysis/statistics.h"
+#include "client/render/text.h"
+
+namespace clbench::analysis {
+namespace {
+
+// A level is a normal to fall from once it has held this long; the first needs less, or a fault in
+// a history's first week would become its normal.
+constexpr std::size_t kLeastNightsAtFirstLevel = 3;
+// An alert ends when the loss is under this share of the threshold, or under the threshold and half
+// of what it was, so that one near the threshold does not come and go.
+constexpr double kStayShare = 0.7;
+// A loss of this many spreads that the few nights cannot prove is still worth a mention.
+constexpr double kSuspectSpreads = 8;
+// With fewer peers than this the neighbouring sizes join the pool.
+constexpr double kEnoughPeers = 2;
+// For a spread that is assumed, not estimated.
+constexpr double kAssumedDof = 80;
+
+// One column of one track.
+struct Series {
+  LiveTrack* live = nullptr;
+  std::size_t index = 0;
+  const ColumnInfo* info = nullptr;
+  Variance variance;
+  double reference = NAN;
+  // How many results stand behind the reference.
+  double reference_nights = 0;
+  std::size_t earlier_nights = 0;
+  bool pinned = false;
+};
+
+struct Level {
+  double mean = NAN;
+  std::size_t nights = 0;
+};
+
+// The best level that has held, which is why a lasting fault never becomes the reference.
+Level normal_level(std::span<const double> scores, std::span<const std::uint8_t> levels) {
+  if (scores.empty()) return {};
+  std::vector<Level> all(std::ranges::max(levels) + 1U, {.mean = 0});
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    Level& level = all[levels[i]];
+    level.mean += (scores[i] - level.mean) / static_cast<double>(++level.nights);
+  }
+  std::optional<Level> best;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const bool held =
+        all[i].nights >= (i == levels.front() ? kLeastNightsAtFirstLevel : kLeastNights);
+    if (held && (!best || all[i].mean > best->mean)) best = all[i];
+  }
+  return best.value_or(std::ranges::max(all, {}, &Level::nights));
+}
+
+Series study(LiveTrack& live, std::size_t index, Catalogue& catalogue) {
+  const ColumnInfo& info = catalogue.columns(*live.newest().layout)[index];
+  Series series{.live = &live, .index = index, .info = &info};
+  if (!info.gauge.judged() || std::isnan(info.gauge.score(live.newest().values[index]))) {
+    return series;
+  }
+  std::vector<double> scores;
+  scores.reserve(live.nights.size());
+  std::size_t before_normal = 0;
+  for (const history::Sample* sample : live.nights) {
+    const double score = info.gauge.score(catalogue.value(*sample, info.id));
+    if (std::isnan(score)) continue;
+    scores.push_back(score);
+    if (sample->time < live.normal_from) ++before_normal;
+  }
+  // The newest helps to show where a step is, but must not widen the spread that it is held
+  // against.
+  std::vector<std::uint8_t> levels = split_levels(scores);
+  scores.pop_back();
+  levels.pop_back();
+  series.earlier_nights = scores.size();
+  series.variance = variance_within(scores, levels);
+
+  const history::Sample& baseline = live.track->baseline;
+  const double pinned = info.gauge.score(catalogue.value(baseline, info.id));
+  series.pinned = !std::isnan(pinned) && baseline.time >= live.normal_from;
+  before_normal = std::min(before_normal, scores.size());
+  const Level level = series.pinned ? Level{pinned, 1}
+                                    : normal_level(std::span(scores).subspan(before_normal),
+                                                   std::span(levels).subspan(before_normal));
+  series.reference = level.mean;
+  series.reference_nights = static_cast<double>(level.nights);
+  return series;
+}
+
+// The variances of each series on all devices of a model.
+class PeerPools {
+ public:
+  std::unordered_map<SeriesId, Pool>& of(const LiveTrack& live) {
+    return pools_[{live.newest().conditions->model, live.benchmark->name, live.track->profile,
+                   live.track->method}];
+  }
+
+ private:
+  using Key = std::tuple<std::string_view, std::string_view, v1::Profile, std::int64_t>;
+  std::map<Key, std::unordered_map<SeriesId, Pool>> pools_;
+};
+
+// `all` holds each track's columns in order.
+std::vector<Variance> pooled_variances(std::span<const Series> all, PeerPools& peers) {
+  std::vector<Variance> own;
+  std::vector<Pool> by_peers(all.size());
+  std::vector<Pool> by_siblings(all.size());
+  std::unordered_map<SeriesId, Pool>* pools = nullptr;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Series& series = all[i];
+    own.push_back(series.variance);
+    if (series.index == 0) pools = &peers.of(*series.live);
+    Pool pool = (*pools)[series.info->id];
+    pool.remove(series.variance);
+    if (pool.dof() > (kEnoughPeers - 0.5) * series.variance.dof) {
+      by_peers[i] = pool;
+      continue;
+    }
+    for (const std::size_t sibling : series.info->siblings) {
+      pool.add(all[i - series.index + sibling].variance);
+    }
+    by_siblings[i] = pool;
+  }
+  // The two kinds of pool predict differently well, so each is calibrated by itself.
+  std::vector<Variance> pooled = moderate(own, by_peers);
+  const std::vector<Variance> others = moderate(own, by_siblings);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (others[i].dof > pooled[i].dof) pooled[i] = others[i];
+  }
+  return pooled;
+}
+
+// The first result of the present fault, or null if there is none.
+const history::Sample* find_onset(const Series& series, double limit, Catalogue& catalogue) {
+  const Gauge& gauge = series.info->gauge;
+  const std::vector<history::Sample>& samples = series.live->track->samples;
+  const Time start = series.pinned ? series.live->track->baseline.time : series.live->normal_from;
+  const history::Sample* onset = nullptr;
+  std::vector<double> losses;
+  for (auto sample = samples.rbegin(); sample != samples.rend(); ++sample) {
+    const double loss = series.reference - gauge.score(catalogue.value(*sample, series.info->id));
+    if (std::isnan(loss)) continue;
+    if (loss < kStayShare * limit || sample->time < start) break;
+    if (loss >= limit) onset = &*sample;
+    losses.push_back(loss);
+  }
+  if (onset == nullptr) return nullptr;
+  return losses.front() >= std::min(limit, median(losses) / 2) ? onset : nullptr;
+}
+
+Trouble describe_regression(const Series& series, const history::Sample* onset, double limit) {
+  const LiveTrack& live = *series.live;
+  const Gauge& gauge = series.info->gauge;
+  const history::Column& column = (*live.newest().layout)[series.index];
+  const double value = live.newest().values[series.index];
+  const double reference = gauge.value(series.reference);
+  const double spread = live.spreads[series.index];
+  return {.kind = kRegression,
+          .benchmark = live.benchmark->name,
+          .column = &column,
+          .value = value,
+          .reference = reference,
+          .strength = (series.reference - gauge.score(value)) / limit,
+          .onset = onset,
+          .confirmed = live.newest().remeasure,
+          .text = fmt::format(
+              "{} {} is {}: {} against {} {}{}", live.benchmark->name, describe(column),
+              gauge.describe_loss(value, reference), format_value(value, column.unit),
+              series.pinned ? "the baseline's" : "the usual", format_value(reference, column.unit),
+              spread > 0 ? ", which varies by " + gauge.describe_spread(spread) : ""),
+          .changes = series.pinned ? history::describe_changes(*live.track->baseline.conditions,
+                                                               *live.newest().conditions)
+                                   : changes_at(live, onset)};
+}
+
+// Holds one device's series against their references.
+class DeviceJudge {
+ public:
+  DeviceJudge(Candidate& candidate, Catalogue& catalogue)
+      : candidate_(candidate), catalogue_(catalogue) {}
+
+  void judge(std::span<const Series> all, std::span<const Variance> variances, double budget) {
+    std::vector<std::pair<const Series*, double>> tests;
+    std::vector<double> dofs;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const Series& series = all[i];
+      const bool known = series.earlier_nights >= kLeastNights && variances[i].dof >= 2;
+      if (known) series.live->spreads[series.index] = std::sqrt(variances[i].value);
+      if (!known && !series.pinned) continue;
+      series.live->judged = true;
+      if (std::isnan(series.reference)) continue;
+      tests.emplace_back(&series, known ? series.live->spreads[series.index]
+                                        : series.info->gauge.assumed_spread());
+      dofs.push_back(known ? variances[i].dof : kAssumedDof);
+    }
+    candidate_.judged_series = tests.size();
+    if (candidate_.policy == nullptr) return;
+    const std::vector<double> limits = thresholds(dofs, budget);
+    for (std::size_t i = 0; i < tests.size(); ++i)
+      test(*tests[i].first, tests[i].second, limits[i]);
+    for (auto& [live, trouble] : troubles_) candidate_.troubles.push_back(std::move(trouble));
+    for (auto& [live, text] : suspects_) {
+      if (!troubles_.contains(live))
+        candidate_.doubts.push_back({kRegression, live->benchmark->name, text});
+    }
+    for (const LiveTrack& live : candidate_.tracks) note_gaps(live);
+  }
+
+ private:
+  void test(const Series& series, double spread, double threshold) {
+    const Gauge& gauge = series.info->gauge;
+    const double noise = spread * std::sqrt(1 + 1 / series.reference_nights);
+    const double least = gauge.least_regression(series.reference);
+    const double limit = std::max(threshold * noise, least);
+    const double loss = series.reference - gauge.score(series.live->newest().values[series.index]);
+    const history::Sample* onset =
+        loss < kStayShare * limit ? nullptr : find_onset(series, limit, catalogue_);
+    if (onset != nullptr) {
+      Trouble trouble = describe_regression(series, onset, limit);
+      const auto [lead, is_first] = troubles_.try_emplace(series.live, trouble);
+      if (!is_first) absorb(lead->second, std::move(trouble));
+      return;
+    }
+    const bool assumed = series.live->spreads[series.index] == 0;
+    if (loss >= std::max(least, assumed ? 2 * noise : kSuspectSpreads * noise)) {
+      suspects_.try_emplace(series.live,
+                            describe_regression(series, &series.live->newest(), limit).text +
+                                "; too few nights to be sure");
+    }
+  }
+
+  // A profile with no history says nothing as long as another one was judged.
+  void note_gaps(const LiveTrack& live) {
+    const bool covered = std::ranges::any_of(candidate_.tracks, [&](const LiveTrack& other) {
+      return other.benchmark == live.benchmark && (other.judged || &other < &live);
+    });
+    const auto& columns = catalogue_.columns(*live.newest().layout);
+    std::size_t judgeable = 0;
+    std::size_t lost = 0;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (!columns[i].gauge.judged()) continue;
+      if (!std::isnan(live.newest().values[i])) {
+        ++judgeable;
+      } else if (live.nights.size() > 1) {
+        lost += !std::isnan(catalogue_.value(**std::prev(live.nights.end(), 2), columns[i].id));
+      }
+    }
+    if (!covered && judgeable > 0) {
+      candidate_.doubts.push_back(
+          {kRegression, live.benchmark->name,
+           fmt::format("too little history, {} of the {} earlier results needed",
+                       std::min(live.nights.size(), kLeastNights) - 1, kLeastNights)});
+    }
+    if (lost > 0) {
+      candidate_.doubts.push_back(
+          {kRegression, live.benchmark->name,
+           "no value for " + render::counted(lost, "figure") + " that the result before had"});
+    }
+  }
+
+  Candidate& candidate_;
+  Catalogue& catalogue_;
+  std::map<const LiveTrack*, Trouble> troubles_;
+  std::map<const LiveTrack*, std::string> suspects_;
+};
+
+}  // namespace
+
+void find_regressions(std::span<Candidate> candidates, Catalogue& catalogue, double budget) {
+  PeerPools peers;
+  std::vector<std::vector<Series>> all(candidates.size());
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    for (LiveTrack& live : candidates[i].tracks) {
+      auto& pools = peers.of(live);
+      live.spreads.resize(live.newest().values.size());
+      for (std::size_t column = 0; column < live.spreads.size(); ++column) {
+        const Series& series = all[i].emplace_back(study(live, column, catalogue));
+        pools[series.info->id].add(series.variance);
+      }
+    }
+  }
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    DeviceJudge(candidates[i], catalogue).judge(all[i], pooled_variances(all[i], peers), budget);
+  }
+}
+
+}  // namespace clbench::analysis

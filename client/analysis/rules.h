@@ -1,0 +1,41 @@
+// The rules. Each is a pure function of the evidence and of what the lab expects.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "client/analysis/trouble.h"
+
+namespace clbench::analysis {
+
+// The earlier nights that a series needs before it is held against them.
+inline constexpr std::size_t kLeastNights = 5;
+
+// `budget` is the chance, for each device, that noise alone raises an alert.
+// This one comes first, as it also fills in each track's spreads.
+void find_regressions(std::span<Candidate> candidates, Catalogue& catalogue, double budget);
+void find_outliers(std::span<Candidate> candidates, Catalogue& catalogue, double budget);
+
+// Links and floors.
+void find_broken_expectations(Candidate& candidate, Catalogue& catalogue);
+
+// One alert for each cause behind the candidate's troubles.
+std::vector<v1::Alert> alerts_by_cause(const Candidate& candidate);
+
+// Joins the regressions that came with the same new driver or kernel on several devices.
+std::vector<v1::Alert> join_common_causes(std::vector<v1::Alert> alerts);
+
+struct Availability {
+  std::vector<v1::Alert> alerts;
+  // What would be an alert if the results were older than `max_age`.
+  std::vector<v1::Alert> deferred;
+};
+
+// Hosts, devices and benchmarks that are missing or have failed, and too few devices.
+Availability judge_availability(const history::HostRecord& host, const fleet::InventoryHost& policy,
+                                Time now, Seconds max_age);
+
+// Whether the inventory has the device measured.
+bool is_wanted(const fleet::InventoryHost& policy, const v1::Device& device);
+
+}  // namespace clbench::analysis

@@ -1,0 +1,40 @@
+#include "client/analysis/suspects.h"
+
+#include <array>
+
+#include "client/analysis/continuity.h"
+
+namespace clbench::analysis {
+
+std::map<std::string, Suspect> find_suspects(const v1::CheckReport& first,
+                                             const std::vector<v1::Alert>& open_before) {
+  std::set<std::array<std::string_view, 4>> known;
+  for (const v1::Alert& open : open_before) {
+    for (const v1::Subject& each : open.affected()) {
+      known.insert({open.id(), each.host(), each.device_id(), each.benchmark()});
+    }
+  }
+  std::map<std::string, Suspect> suspects;
+  for (const v1::Alert& alert : first.alerts()) {
+    for (const v1::Subject& each : alert.affected()) {
+      if (known.contains({alert.id(), each.host(), each.device_id(), each.benchmark()})) continue;
+      suspects[each.host()].devices.insert(each.device_id());
+      suspects[each.host()].benchmarks.insert(each.benchmark());
+    }
+  }
+  for (auto& [host, suspect] : suspects) {
+    // A device that has gone cannot be asked for by its id, so its whole host is asked again.
+    if (suspect.benchmarks.contains("")) suspect = {};
+  }
+  return suspects;
+}
+
+void note_cleared(const v1::CheckReport& first, v1::CheckReport& second) {
+  for (const v1::Alert& alert : first.alerts()) {
+    if (!overlaps(alert, second.alerts()) && !overlaps(alert, second.resolved())) {
+      *second.add_cleared() = alert;
+    }
+  }
+}
+
+}  // namespace clbench::analysis

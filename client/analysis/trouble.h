@@ -1,0 +1,102 @@
+// What the parts of the judgement hand to each other.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clbench/v1/alert.pb.h"
+#include "client/analysis/columns.h"
+#include "client/fleet/inventory.h"
+#include "client/history/tracks.h"
+
+namespace clbench::analysis {
+
+using history::Time;
+
+inline constexpr std::string_view kRegression = "regression";
+inline constexpr std::string_view kOutlier = "outlier";
+inline constexpr std::string_view kMissing = "missing";
+inline constexpr std::string_view kFailed = "failed";
+inline constexpr std::string_view kExpectation = "expectation";
+
+// One thing that is wrong with one benchmark's figures on one device.
+struct Trouble {
+  std::string_view kind;
+  std::string benchmark;
+  // The figure that shows it best. Null for a link.
+  const history::Column* column = nullptr;
+  double value = 0;
+  double reference = 0;
+  // Ranks troubles of one kind.
+  double strength = 0;
+  // How many figures show it.
+  std::size_t figures = 1;
+  // The first result that showed it.
+  const history::Sample* onset = nullptr;
+  bool confirmed = false;
+  std::string text;
+  std::vector<std::string> changes;
+};
+
+// Why a rule could not judge something.
+struct Doubt {
+  std::string_view kind;
+  std::string benchmark;
+  std::string reason;
+};
+
+// A track whose newest result is recent enough to judge.
+struct LiveTrack {
+  const history::BenchmarkRecord* benchmark = nullptr;
+  const history::Track* track = nullptr;
+  // The samples without those that a second measurement replaced. The last is the one to judge.
+  std::vector<const history::Sample*> nights;
+  // Earlier results do not count as normal, because a person accepted what came then.
+  Time normal_from;
+  // For each column of the newest result, its night-to-night spread; zero if that is unknown.
+  std::vector<double> spreads;
+  // It has been held against its history or a baseline.
+  bool judged = false;
+
+  const history::Sample& newest() const { return *nights.back(); }
+};
+
+// A device on its way through the judgement.
+struct Candidate {
+  const history::HostRecord* host = nullptr;
+  const history::DeviceRecord* device = nullptr;
+  // Null if the device only serves as a peer of others.
+  const fleet::InventoryHost* policy = nullptr;
+  std::vector<LiveTrack> tracks;
+  std::vector<Trouble> troubles;
+  std::vector<Doubt> doubts;
+  std::size_t judged_series = 0;
+};
+
+// Of two troubles that may be one, keeps the one that shows it better and counts the other in.
+void absorb(Trouble& lead, Trouble other);
+
+// The first of the unbroken run of results, ending with the newest, for which `is_bad` holds.
+template <typename Predicate>
+const history::Sample* start_of_streak(const LiveTrack& live, Predicate is_bad) {
+  const std::vector<history::Sample>& samples = live.track->samples;
+  std::size_t first = samples.size() - 1;
+  while (first > 0 && is_bad(samples[first - 1])) --first;
+  return &samples[first];
+}
+
+// What differs between the result before `onset` and `onset`, or failing that the newest.
+std::vector<std::string> changes_at(const LiveTrack& live, const history::Sample* onset);
+
+v1::Subject subject_of(const std::string& host, const v1::Device* device = nullptr,
+                       const std::string& benchmark = {});
+
+// An alert about the subject, which is also the first that it lists as affected.
+v1::Alert make_alert(std::string_view kind, const v1::Subject& subject, Time first_seen,
+                     std::string_view message);
+
+// "a", "a and b", "a, b, c and 4 more".
+std::string list_words(const std::vector<std::string>& words, std::size_t most = 7);
+
+}  // namespace clbench::analysis
