@@ -76,9 +76,8 @@ Facts conditions(const v1::BenchmarkResult& result) {
 void write_findings(JsonWriter& json, const v1::BenchmarkResult& result) {
   json.begin_array();
   for (const v1::Finding& finding : result.findings()) {
-    json.begin_object().key("code").text(finding.code());
-    json.key("warning").boolean(finding.severity() == v1::SEVERITY_WARNING);
-    json.key("message").text(finding.message()).key("advice").text(finding.advice()).end_object();
+    write_finding_fields(json.begin_object(), finding);
+    json.end_object();
   }
   json.end_array();
 }
@@ -109,6 +108,12 @@ Occasion occasion_of(const TrendPoint& point) {
 }
 
 }  // namespace
+
+void write_finding_fields(JsonWriter& json, const v1::Finding& finding) {
+  json.key("code").text(finding.code());
+  json.key("warning").boolean(finding.severity() == v1::SEVERITY_WARNING);
+  json.key("message").text(finding.message()).key("advice").text(finding.advice());
+}
 
 DetailWriter::DetailWriter(PageExtras extras) : extras_(std::move(extras)) {
   series_.begin_array();

@@ -9,6 +9,9 @@
 
 namespace clbench::html {
 
+// The fields of a `Finding`, into an open object.
+void write_finding_fields(JsonWriter& json, const v1::Finding& finding);
+
 // Writes devices so that the names, labels and units that they share are stated once.
 class DetailWriter {
  public:

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "client/html/comparison.h"
+#include "client/html/detail.h"
 #include "client/html/json_writer.h"
 #include "proto/support/model.h"
 #include "proto/support/version.h"
@@ -127,6 +128,30 @@ void write_row(JsonWriter& json, const Row& row) {
   json.end_array().end_object();
 }
 
+// Warnings first, each code once.
+void write_findings(JsonWriter& json, const std::vector<Row>& rows) {
+  struct Shared {
+    const v1::Finding* first = nullptr;
+    std::set<std::int64_t> rows;
+  };
+  std::map<std::pair<bool, std::string>, Shared> findings;
+  for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
+    for (const v1::BenchmarkResult& result : rows[row].device->benchmarks()) {
+      for (const v1::Finding& finding : result.findings()) {
+        const std::pair key(finding.severity() != v1::SEVERITY_WARNING, finding.code());
+        findings.try_emplace(key, Shared{&finding}).first->second.rows.insert(row);
+      }
+    }
+  }
+  json.begin_array();
+  for (const auto& [key, shared] : findings) {
+    write_finding_fields(json.begin_object(), *shared.first);
+    json.key("devices").integer(std::ssize(shared.rows));
+    json.key("example").integer(*shared.rows.begin()).end_object();
+  }
+  json.end_array();
+}
+
 }  // namespace
 
 std::string summary_json(const v1::Report& report, const v1::CheckReport* check) {
@@ -148,7 +173,8 @@ std::string summary_json(const v1::Report& report, const v1::CheckReport* check)
   for (const Column& column : comparison.columns) write_column(json, column);
   json.end_array().key("devices").begin_array();
   for (const Row& row : comparison.rows) write_row(json, row);
-  return json.end_array().end_object().take();
+  write_findings(json.end_array().key("findings"), comparison.rows);
+  return json.end_object().take();
 }
 
 }  // namespace clbench::html

@@ -1,4 +1,4 @@
-// The top of the page: what needs a person.
+// What needs a person: alerts, failed hosts and findings.
 
 // The rest are folded away, so that a bad night does not push the fleet off the screen.
 const ALERTS_SHOWN = 8;
@@ -66,4 +66,26 @@ function failedHostsSection({ hosts, check }) {
   const items = hosts.filter((host) => !alerted.has(host.name)).flatMap((host) => host.problems.map((problem) =>
     el('li', {}, badge('bad', 'host'), el('div', {}, el('b', {}, host.name), ' ', problem))));
   return items.length > 0 && section('hosts', 'Host problems', shortList(items, 'problem'));
+}
+
+/**
+ * Each finding once, however many devices share it, with the words of the first that has it.
+ * @param {FleetFinding[]} findings
+ * @param {Row[]} rows
+ * @param {(code: string) => void} choose
+ */
+function fleetFindingsSection(findings, rows, choose) {
+  const items = findings.map((finding) => {
+    const { host, device } = rows[finding.example];
+    return el('li', {}, severityBadge(finding), el('div', {},
+      el('code', {}, finding.code), ' on ', button(counted(finding.devices, 'device'), () => choose(finding.code)),
+      el('p', {}, el('a', { href: deviceAddress(host.name, device.id) }, host.name), ' ', finding.message),
+      finding.advice && el('p', { class: 'advice' }, finding.advice)));
+  });
+  return items.length > 0 && section('fleet-findings', 'Findings', shortList(items, 'finding'));
+}
+
+/** @param {Finding} finding */
+function severityBadge({ warning }) {
+  return warning ? badge('warn', 'warning') : badge('plain', 'note');
 }

@@ -34,7 +34,7 @@ function findingsSection({ device }, results) {
   const items = [
     ...device.problems.map((problem) => el('li', {}, badge('bad', 'problem'), el('div', {}, problem))),
     ...[...groupBy(findings, (finding) => finding.code)].map(([code, [worst, ...rest]]) => el('li', {},
-      worst.warning ? badge('warn', 'warning') : badge('plain', 'note'),
+      severityBadge(worst),
       el('div', {}, el('code', {}, code), text(worst),
         rest.length > 0 && folded(counted(rest.length, 'more case'), () => rest.map(text))))),
   ];

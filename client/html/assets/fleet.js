@@ -63,16 +63,19 @@ function chosenRows(rows, columns, { filter, concernOnly, sort, reversed }) {
 
 /**
  * A column's scale, and its best value among the rows.
- * @param {Column} column
+ * @param {Column[]} columns
  * @param {number} index
  * @param {Row[]} rows
  */
-function describeColumn(column, index, rows) {
+function describeColumn(columns, index, rows) {
+  const column = columns[index];
   const values = rows.flatMap((row) => row.device.cells[index].value ?? []).sort((a, b) => a - b);
-  const ranked = column.better !== 0 && values[0] !== values.at(-1);
+  const extremes = [values[0], values.at(-1)].map((value) => formatValue(value ?? 0, column.unit));
+  const ranked = column.better !== 0 && extremes[0] !== extremes[1];
   return {
     ...column,
     index,
+    edge: columns[index - 1]?.benchmark === column.benchmark ? '' : 'first',
     scale: scaleFor(values[Math.floor((values.length - 1) / 2)] ?? 1, column.unit),
     best: ranked ? values.at(column.better > 0 ? -1 : 0) : undefined,
   };
@@ -87,7 +90,7 @@ function describeColumn(column, index, rows) {
 function figureCell(cell, column) {
   const { value, deviation = 0 } = cell;
   if (typeof value !== 'number') {
-    return el('td', { class: 'absent', title: cell.reason ?? '' }, cell.status ?? 'invalid');
+    return el('td', { class: `absent ${column.edge}`, title: cell.reason ?? '' }, cell.status ?? 'invalid');
   }
   const gap = column.unit === 'ratio' ? Math.abs(deviation).toFixed(2) : `${Math.abs(100 * deviation).toFixed(0)}%`;
   const title = [
@@ -97,6 +100,7 @@ function figureCell(cell, column) {
     cell.disturbed && 'contended or forced',
   ];
   const classes = [
+    column.edge,
     deviation && (lags(cell, column) ? 'outlier worse' : 'outlier better'),
     value === column.best && 'best',
     cell.disturbed && 'disturbed',
@@ -139,20 +143,20 @@ function fleetRow(row, columns) {
  * @param {(change: Partial<FleetState>) => void} update
  */
 function fleetHead(columns, state, update) {
-  /** @type {(sort: FleetState['sort'], ascends: boolean, ...label: Child[]) => Child} */
-  const heading = (sort, ascends, ...label) => {
+  /** @type {(sort: FleetState['sort'], ascends: boolean, edge: string, ...label: Child[]) => Child} */
+  const heading = (sort, ascends, edge, ...label) => {
     const order = ascends === state.reversed ? 'descending' : 'ascending';
     const choose = () => update({ sort, reversed: state.sort === sort && !state.reversed });
-    return el('th', { scope: 'col', 'aria-sort': state.sort === sort ? order : '' },
+    return el('th', { scope: 'col', class: edge, 'aria-sort': state.sort === sort ? order : '' },
       button(label, choose, { id: `sort-${sort}` }));
   };
   return el('thead', {},
     el('tr', { class: 'groups' }, el('td'), el('td'),
       [...groupBy(columns, (column) => column.benchmark)].map(([name, group]) =>
         el('th', { scope: 'colgroup', colspan: group.length }, name))),
-    el('tr', {}, heading('device', true, 'Device'), heading('concern', false, 'State'),
-      columns.map(({ index, better, title, scale }) =>
-        heading(index, better < 0, title, el('small', {}, scale.name || 'ratio')))));
+    el('tr', {}, heading('device', true, '', 'Device'), heading('concern', false, '', 'State'),
+      columns.map(({ index, better, edge, title, scale }) =>
+        heading(index, better < 0, edge, title, el('small', {}, scale.name || 'ratio')))));
 }
 
 /**
@@ -206,7 +210,7 @@ function fleetSection({ columns }, rows, state) {
     const chosen = chosenRows(rows, columns, state);
     state.page = Math.max(0, Math.min(state.page, Math.ceil(chosen.length / PAGE_ROWS) - 1));
     const shown = columns
-      .map((column, index) => describeColumn(column, index, chosen))
+      .map((_, index) => describeColumn(columns, index, chosen))
       .filter((column) => !state.benchmark || column.benchmark === state.benchmark);
     const onPage = chosen.slice(state.page * PAGE_ROWS, (state.page + 1) * PAGE_ROWS);
     keepingFocus(() => {
@@ -218,6 +222,6 @@ function fleetSection({ columns }, rows, state) {
   return section('fleet', 'Fleet',
     el('div', { class: 'controls' }, fleetControls(columns, state, update), pager),
     el('div', { class: 'card scroll' }, table),
-    hint('Bold is the best of a column. A shaded figure lies far from the other devices of its model: '
-      + 'red is worse, blue is better. Italics were contended or forced.'));
+    hint('Choose a device for its charts. Bold is the best of a column. A shaded figure lies far from the other '
+      + 'devices of its model: red is worse, blue is better. Italics were contended or forced.'));
 }

@@ -77,6 +77,11 @@ class Dashboard {
       rows.length > 0
         ? fleetSection(summary, rows, this.state)
         : section('fleet', 'Fleet', el('p', { class: 'card' }, `No results.${advice}`)),
+      fleetFindingsSection(summary.findings, rows, async (code) => {
+        Object.assign(this.state, { filter: code, concernOnly: false, page: 0 });
+        await this.show();
+        document.getElementById('fleet')?.scrollIntoView();
+      }),
     ];
   }
 

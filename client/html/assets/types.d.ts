@@ -67,6 +67,7 @@ interface Summary {
   hosts: Host[];
   columns: Column[];
   devices: Device[];
+  findings: FleetFinding[];
 }
 
 interface Series {
@@ -100,6 +101,12 @@ interface Finding {
   warning: boolean;
   message: string;
   advice: string;
+}
+
+interface FleetFinding extends Finding {
+  devices: number;
+  /** The index of the device whose words these are. */
+  example: number;
 }
 
 interface Trend {
