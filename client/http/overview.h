@@ -1,0 +1,45 @@
+// The state of the whole fleet, from which the page, /metrics and the alerts are made.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "client/analysis/check.h"
+#include "client/history/store.h"
+#include "proto/transport/tls.h"
+
+namespace clbench::http {
+
+// What `serve` reads.
+struct Sources {
+  std::filesystem::path history;
+  // May be empty.
+  std::filesystem::path inventory;
+  std::vector<std::string> groups;
+  TlsOptions tls;
+  Seconds max_age = analysis::kDefaultMaxAge;
+};
+
+struct Overview {
+  // The latest results, with headline measurements only.
+  v1::Report report;
+  v1::CheckReport check;
+  std::map<std::string, history::Time> last_successes;
+  // Hosts whose silence is a fault: those in the inventory that are neither optional nor muted.
+  // Without an inventory, every host.
+  std::optional<std::set<std::string>> expected_hosts;
+  std::optional<history::Time> last_run;
+  std::optional<history::Time> client_certificate_expiry;
+};
+
+// Takes seconds on a large fleet.
+Overview load_overview(const Sources& sources);
+
+// The part of `whole` that passes the filter. One that names a metric gets all of its variants.
+Overview narrow(const Overview& whole, const history::Store& store, history::Filter filter);
+
+}  // namespace clbench::http

@@ -1,0 +1,55 @@
+// A read-only HTTP/1.1 server that knows nothing of what it serves.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "client/http/response.h"
+#include "proto/transport/address.h"
+
+namespace clbench::http {
+
+struct Limits {
+  // The request line and all fields. A browser behind a login proxy sends a few KiB of cookies.
+  std::uint32_t head_bytes = 16 << 10;
+  std::size_t connections = 128;
+  // Requests that are worked on at once. The others wait.
+  std::size_t threads = 4;
+  // For a whole request to arrive, and for a connection to stay idle.
+  std::chrono::milliseconds read_time = std::chrono::seconds(10);
+  std::chrono::milliseconds answer_time = std::chrono::seconds(60);
+  std::chrono::milliseconds write_time = std::chrono::seconds(60);
+  // For answers that are under way when the server is told to stop.
+  std::chrono::milliseconds stop_time = std::chrono::seconds(3);
+};
+
+// Answers a GET of a target such as "/api/v1/runs?limit=5". It is called on several threads.
+// An exception becomes a 500 with its message.
+using Handler = std::function<Response(const std::string& target)>;
+
+// Answers /healthz itself, so that no slow handler delays it.
+class Server {
+ public:
+  // Listens at once. Throws std::runtime_error if it cannot.
+  Server(const Address& address, Handler handler, const Limits& limits = {});
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  // With the port that was chosen, if 0 was asked for.
+  Address address() const;
+
+  // Serves until stop(), SIGTERM or SIGINT.
+  void run();
+  // From any thread.
+  void stop();
+
+ private:
+  class Loop;
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace clbench::http

@@ -1,0 +1,167 @@
+#include "client/http/site.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/html/detail.h"
+#include "client/html/page.h"
+#include "client/html/summary.h"
+#include "client/html/trends.h"
+#include "client/http/api.h"
+#include "client/http/exposition.h"
+#include "client/http/metrics.h"
+#include "proto/support/errors.h"
+#include "proto/support/text.h"
+
+namespace clbench::http {
+namespace {
+
+using std::chrono::system_clock;
+
+// Well inside Prometheus's default scrape timeout of 10 s.
+constexpr std::chrono::seconds kPatience{3};
+// Results grow old and mutes end with no change to any file.
+constexpr std::chrono::minutes kSnapshotLife{5};
+// The oldest snapshot that may stand in while a new one is made.
+constexpr std::chrono::minutes kShelfLife{15};
+constexpr std::size_t kServedTrendPoints = 120;
+constexpr std::string_view kRunPrefix = "/api/v1/runs/";
+
+std::string value_of(const Target& target, const std::string& name) {
+  for (const auto& [key, value] : target.parameters) {
+    if (key == name) return value;
+  }
+  return "";
+}
+
+}  // namespace
+
+struct Site::Route {
+  // One that ends in a slash and is not the root takes a name after it.
+  std::string_view path;
+  // Nothing if the route reads its parameters itself.
+  std::optional<Takes> takes;
+  Response (*answer)(Site&, const Target&, const Query&);
+};
+
+const Site::Route* Site::find_route(const std::string& path) {
+  static constexpr Route kRoutes[] = {
+      {"/", Takes::kFilters,
+       [](Site& site, const Target&, const Query& query) -> Response {
+         return {Status::kOk, "text/html; charset=utf-8",
+                 html::render_served_page(site.summary(query))};
+       }},
+      {"/page/summary", Takes::kFilters,
+       [](Site& site, const Target&, const Query& query) -> Response {
+         return {Status::kOk, kJson, site.summary(query)};
+       }},
+      {"/page/device", std::nullopt,
+       [](Site& site, const Target& target, const Query&) { return site.device(target); }},
+      {"/metrics", Takes::kFilters,
+       [](Site& site, const Target&, const Query& query) -> Response {
+         return {Status::kOk, kExpositionType, site.metrics(query)};
+       }},
+      {"/api/v1/latest", Takes::kPaging,
+       [](Site& site, const Target& target, const Query& query) {
+         return api::latest(site.open(), target, query);
+       }},
+      {"/api/v1/runs", Takes::kPaging,
+       [](Site& site, const Target& target, const Query& query) {
+         return api::runs(site.open(), target, query);
+       }},
+      {kRunPrefix, Takes::kPaging,
+       [](Site& site, const Target& target, const Query& query) {
+         return api::run(site.open(), target.path.substr(kRunPrefix.size()), target, query);
+       }},
+      {"/api/v1/history", Takes::kPoints,
+       [](Site& site, const Target& target, const Query& query) {
+         return api::series(site.open(), target, query);
+       }},
+      {"/api/v1/alerts", Takes::kPaging,
+       [](Site& site, const Target& target, const Query& query) {
+         return api::alerts(site.snapshot()->overview.check, target, query);
+       }},
+  };
+  std::string_view wanted = path;
+  if (wanted.size() > 1 && wanted.ends_with('/')) wanted.remove_suffix(1);
+  if (wanted.starts_with(kRunPrefix)) wanted = kRunPrefix;
+  const Route* route = std::ranges::find(kRoutes, wanted, &Route::path);
+  return route == std::end(kRoutes) ? nullptr : route;
+}
+
+Site::Site(Sources sources)
+    : sources_(std::move(sources)),
+      watched_(open()),
+      cache_(
+          [this] {
+            Snapshot made{load_overview(sources_)};
+            made.summary = html::summary_json(made.overview.report, &made.overview.check);
+            made.metrics = render_metrics(made.overview);
+            return made;
+          },
+          kPatience, kShelfLife) {
+  if (!sources_.inventory.empty()) fleet::load_inventory(sources_.inventory, sources_.groups);
+}
+
+Response Site::get(const std::string& text) {
+  Target target;
+  Query query;
+  const Route* route = nullptr;
+  // Only these errors are the caller's. A file that has become unreadable is the server's.
+  try {
+    target = parse_target(text);
+    route = find_route(target.path);
+    if (route != nullptr && route->takes) {
+      query = parse_query(target, *route->takes, system_clock::now());
+    }
+  } catch (const UsageError& error) {
+    return error_response(Status::kBadRequest, error.what());
+  }
+  if (route != nullptr) return route->answer(*this, target, query);
+  return error_response(Status::kNotFound,
+                        fmt::format("no route '{}'. There are: /, /metrics, /healthz, and under "
+                                    "/api/v1/: latest, runs, runs/ID, history, alerts",
+                                    target.path));
+}
+
+Cache<Site::Snapshot>::Pointer Site::snapshot() {
+  return cache_.get([this] {
+    std::error_code absent;
+    const auto edited = std::filesystem::last_write_time(sources_.inventory, absent);
+    return fmt::format("{} {} {}", watched_.revision(), edited.time_since_epoch().count(),
+                       system_clock::now().time_since_epoch() / kSnapshotLife);
+  });
+}
+
+std::string Site::summary(const Query& query) {
+  if (!query.filtered) return snapshot()->summary;
+  const Overview part = narrow(snapshot()->overview, open(), query.filter);
+  return html::summary_json(part.report, &part.check);
+}
+
+std::string Site::metrics(const Query& query) {
+  if (!query.filtered) return snapshot()->metrics;
+  return render_metrics(narrow(snapshot()->overview, open(), query.filter));
+}
+
+Response Site::device(const Target& target) {
+  const auto whole = snapshot();
+  const history::Store store = open();
+  const html::PageExtras extras{&whole->overview.check,
+                                html::trends_from(store, kServedTrendPoints)};
+  // The page knows names only as they are shown, which is cleaned.
+  for (const v1::Host& known : whole->overview.report.hosts()) {
+    if (clean_text(known.name()) != value_of(target, "host")) continue;
+    const v1::Report report = store.latest({.hosts = {known.name()}}).report;
+    for (const v1::Host& host : report.hosts()) {
+      for (const v1::Device& device : host.devices()) {
+        if (clean_text(device.id()) != value_of(target, "device")) continue;
+        return {Status::kOk, kJson, html::device_document(host, device, extras)};
+      }
+    }
+  }
+  return error_response(Status::kNotFound, "the history has no such host and device");
+}
+
+}  // namespace clbench::http

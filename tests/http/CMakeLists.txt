@@ -1,0 +1,1 @@
+clbench_test(http_tests clbench_http clbench_test_dashboard)
