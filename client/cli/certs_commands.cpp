@@ -58,9 +58,9 @@ ExitStatus init(const Arguments& arguments, Invocation& call) {
   call.out.write("Made an authority in " + arguments.folder + ", valid until " +
                  x509::format_time(authority.expires_at) + ".\nKeep its " +
                  certs::kAuthorityKeyFile + " off the agents. Next:\n  clbench-client " +
-                 quote_command({"certs", "issue", arguments.folder}) +
+                 render::quote_command({"certs", "issue", arguments.folder}) +
                  " --agent HOST --out DIR\n  clbench-client " +
-                 quote_command({"certs", "issue", arguments.folder}) +
+                 render::quote_command({"certs", "issue", arguments.folder}) +
                  " --client NAME --out ~/.config/clbench/client\n");
   return ExitStatus::kOk;
 }

@@ -176,7 +176,35 @@ void Command::reject_leftovers() const {
   throw UsageError("unexpected argument '" + word + "': see " + command.path() + " --help");
 }
 
-const Command* Command::parse(const std::vector<std::string>& arguments) {
+bool Command::takes_value(const std::string& option) const {
+  if (const CLI::Option* own = app_->get_option_no_throw(option))
+    return own->get_expected_min() > 0;
+  return std::ranges::any_of(children_,
+                             [&](const Command& child) { return child.takes_value(option); });
+}
+
+// CLI11 knows a command's own options only after its name, so the names move to the front.
+std::vector<std::string> Command::names_first(std::vector<std::string> words) const {
+  const Command* command = this;
+  auto names_end = words.begin();
+  for (auto word = words.begin(); word != words.end() && !command->children_.empty(); ++word) {
+    if (*word == "--") break;
+    if (word->starts_with('-')) {
+      if (takes_value(*word) && word + 1 != words.end()) ++word;
+      continue;
+    }
+    const auto child = std::ranges::find(command->children_, *word,
+                                         [](const Command& one) { return one.app_->get_name(); });
+    if (child == command->children_.end()) break;
+    command = &*child;
+    std::rotate(names_end++, word, word + 1);
+  }
+  return words;
+}
+
+const Command* Command::parse(std::vector<std::string> arguments) {
+  if (!arguments.empty() && arguments.front() == "help") arguments.front() = "--help";
+  arguments = names_first(std::move(arguments));
   try {
     app_->parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::Success& request) {

@@ -55,7 +55,7 @@ class Command {
 
   // Fills the variables and returns the chosen command, or nothing after printing --help or
   // --version. Throws UsageError.
-  const Command* parse(const std::vector<std::string>& arguments);
+  const Command* parse(std::vector<std::string> arguments);
 
   // Such as "baseline set".
   std::string path() const;
@@ -66,6 +66,8 @@ class Command {
   const Command& chosen() const;
   std::vector<std::string> child_names() const;
   void reject_leftovers() const;
+  bool takes_value(const std::string& option) const;
+  std::vector<std::string> names_first(std::vector<std::string> words) const;
 
   std::shared_ptr<CLI::App> app_;
   std::list<Command> children_;

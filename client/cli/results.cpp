@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/html/page.h"
+#include "client/html/trends.h"
 #include "client/render/remarks.h"
 #include "client/render/report.h"
 #include "proto/support/json.h"
@@ -23,8 +23,15 @@ bool has_figure(const v1::Report& report) {
   return false;
 }
 
-std::string page_of(const Invocation& /*call*/, const v1::Report& report) {
-  return html::render_page(report);
+// Trends are a bonus: a history that cannot be read must not cost the page.
+std::string page_of(const Invocation& call, const v1::Report& report) {
+  try {
+    const history::Store store(call.options.db, history::Access::kRead);
+    return html::render_page(report, {.trends = html::trends_from(store)});
+  } catch (const std::exception& error) {
+    warn(std::string("the page has no trends: ") + error.what());
+    return html::render_page(report);
+  }
 }
 
 }  // namespace

@@ -74,12 +74,7 @@ class SheetMaker {
     if (text.empty()) return "";
     const auto [place, added] = footnote_names_.try_emplace(text);
     if (added) {
-      constexpr std::size_t kLetters = 26;
-      std::string letters;
-      for (std::size_t rest = footnote_names_.size(); rest > 0; rest = (rest - 1) / kLetters) {
-        letters.insert(letters.begin(), static_cast<char>('a' + (rest - 1) % kLetters));
-      }
-      place->second = "(" + letters + ")";
+      place->second = footnote_name(sheet_.footnotes.size());
       sheet_.footnotes.emplace_back(place->second, clean_text(text));
     }
     return place->second;
@@ -169,6 +164,15 @@ Sheet make_sheet(const Columns& columns, Detail detail, Wording wording) {
   SheetMaker maker(columns, wording);
   for (const Section& section : sections_of(columns, detail)) maker.add(section);
   return maker.finish();
+}
+
+std::string footnote_name(std::size_t index) {
+  constexpr std::size_t kLetters = 26;
+  std::string letters;
+  for (std::size_t rest = index + 1; rest > 0; rest = (rest - 1) / kLetters) {
+    letters.insert(letters.begin(), static_cast<char>('a' + (rest - 1) % kLetters));
+  }
+  return "(" + letters + ")";
 }
 
 std::string figure_words(double value, const std::string& unit) {

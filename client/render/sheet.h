@@ -47,6 +47,9 @@ enum class Wording { kFull, kShort };
 
 Sheet make_sheet(const Columns& columns, Detail detail, Wording wording);
 
+// "(a)" for 0, and on through "(z)" and "(aa)".
+std::string footnote_name(std::size_t index);
+
 // format_value(), but short even for an absurd figure.
 std::string figure_words(double value, const std::string& unit);
 

@@ -1,0 +1,98 @@
+#include "client/cli/saved_reports.h"
+
+#include <algorithm>
+#include <set>
+
+#include "client/fleet/inventory.h"
+#include "client/history/store.h"
+#include "client/render/columns.h"
+#include "proto/support/files.h"
+#include "proto/support/json.h"
+#include "proto/support/text.h"
+#include "proto/support/version.h"
+
+namespace clbench::cli {
+namespace {
+
+// A default run of 1,000 devices, indented, takes about a third of this.
+constexpr std::uint64_t kMaxReportBytes = kGiB;
+
+v1::Report read_report(const std::string& name) {
+  const std::string text = read_file(name == "-" ? "/dev/stdin" : name, kMaxReportBytes);
+  v1::Report report;
+  about_option(name, [&] { from_json(text, report); });
+  if (report.schema_version() == 0) {
+    throw UsageError(name + " is not a report of `run --format json`: it has no schema_version");
+  }
+  if (report.schema_version() > kSchemaVersion) {
+    throw UsageError(name + " has schema version " + std::to_string(report.schema_version()) +
+                     ", which needs a newer clbench-client");
+  }
+  if (report.hosts().empty()) throw UsageError(name + " holds no hosts");
+  return report;
+}
+
+v1::Report find_report(const Invocation& call, const std::string& name) {
+  std::error_code ignored;
+  const bool like_path =
+      name == "-" || name.ends_with(".json") || name.find('/') != std::string::npos;
+  const bool exists =
+      std::filesystem::exists(name, ignored) && !std::filesystem::is_directory(name, ignored);
+  if (like_path || exists) return read_report(name);
+  const history::Store store(call.options.db, history::Access::kRead);
+  auto page = store.run(store.resolve(name));
+  if (!page) throw UsageError("run " + name + " is no longer in the history");
+  return std::move(page->report);
+}
+
+// Defaults from client.toml are left out: a report from elsewhere has other hosts.
+std::set<std::string> chosen_hosts(const Invocation& call) {
+  std::set<std::string> names;
+  for (const std::string& list : call.typed.hosts) {
+    for (const fleet::HostEntry& entry : fleet::parse_hosts(list)) names.insert(entry.name);
+  }
+  if (names.empty() && !(call.typed.inventory.empty() && call.typed.groups.empty())) {
+    if (call.options.inventory.empty()) throw UsageError("--group needs --inventory");
+    for (const auto& host :
+         fleet::load_inventory(call.options.inventory, call.options.groups).hosts) {
+      names.insert(host.name);
+    }
+  }
+  if (call.typed.local) names.insert(host_name());
+  return names;
+}
+
+template <typename List, typename Wanted>
+void keep_if(List& list, const Wanted& wanted) {
+  list.erase(std::stable_partition(list.begin(), list.end(), wanted), list.end());
+}
+
+}  // namespace
+
+v1::Report load_report(const Invocation& call, const std::string& name) {
+  v1::Report report = find_report(call, name);
+  if (const std::set<std::string> hosts = chosen_hosts(call); !hosts.empty()) {
+    std::vector<std::string> present;
+    for (const v1::Host& host : report.hosts()) present.push_back(host.name());
+    keep_if(*report.mutable_hosts(), [&](const v1::Host& host) {
+      return hosts.contains(host.name()) || hosts.contains(host.address());
+    });
+    if (report.hosts().empty()) {
+      throw UsageError(name +
+                       " has none of the chosen hosts. It has: " + render::fold_names(present));
+    }
+  }
+  const std::vector<std::string>& selectors = call.typed.devices;
+  if (selectors.empty()) return report;
+  for (v1::Host& host : *report.mutable_hosts()) {
+    keep_if(*host.mutable_devices(), [&](const v1::Device& device) {
+      return std::ranges::any_of(selectors, [&](const auto& one) { return selects(one, device); });
+    });
+  }
+  if (render::columns_of(report).empty()) {
+    throw UsageError("no device in " + name + " matches '" + join(selectors, "' or '") + "'");
+  }
+  return report;
+}
+
+}  // namespace clbench::cli

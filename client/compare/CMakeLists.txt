@@ -1,0 +1,1 @@
+clbench_library(clbench_compare clbench_render)

@@ -1,0 +1,207 @@
+#include "client/compare/present.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "client/render/facts.h"
+#include "client/render/sheet.h"
+#include "proto/support/model.h"
+#include "proto/support/text.h"
+#include "proto/support/units.h"
+
+namespace clbench::compare {
+namespace {
+
+using render::Block;
+
+std::string verdict_key(v1::Verdict verdict) {
+  return to_lower(v1::Verdict_Name(verdict).substr(std::string_view("VERDICT_").size()));
+}
+
+std::string verdict_words(v1::Verdict verdict) {
+  return join(split(verdict_key(verdict), '_'), " ");
+}
+
+std::string pairing_words(v1::Pairing pairing) {
+  if (pairing == v1::PAIRING_SAME_DEVICE) return " (the same device)";
+  return pairing == v1::PAIRING_SAME_MODEL ? " (the same model)" : "";
+}
+
+std::string device_words(const v1::ComparedDevice& device) {
+  return device.host() + ": " + device.name();
+}
+
+bool has_both(const v1::Change& change) { return change.has_baseline() && change.has_candidate(); }
+
+std::string row_name(const v1::Change& change, bool by_title) {
+  if (by_title && !change.title().empty()) {
+    const std::string size = label(change.labels(), "size");
+    return change.title() + (size.empty() ? "" : ", " + render::size_words(size));
+  }
+  return change.metric() + " " + describe_labels(sorted(change.labels())) +
+         (change.clock() == v1::CLOCK_DEVICE ? " (device clock)" : "");
+}
+
+// "×0.52 (0.50..0.54)" or "+0.40 (0.35..0.45)".
+std::string change_words(const v1::Change& change) {
+  if (change.change_case() == v1::Change::CHANGE_NOT_SET) return "";
+  const v1::Estimate& estimate = change.has_ratio() ? change.ratio() : change.difference();
+  const auto number = [&](double value) {
+    const bool plain = change.has_difference() || (value >= 0.1 && value < 10);
+    return render::figure_words(value, plain ? "ratio" : "");
+  };
+  const std::string middle(trim(number(estimate.value())));
+  const std::string sign = change.has_ratio() ? "×" : middle.starts_with('-') ? "" : "+";
+  if (!estimate.has_ci_low()) return sign + middle;
+  return fmt::format("{}{} ({}..{})", sign, middle, trim(number(estimate.ci_low())),
+                     trim(number(estimate.ci_high())));
+}
+
+// Gives each distinct reason a letter.
+class Footnotes {
+ public:
+  std::string mark(const std::string& text) {
+    if (text.empty()) return "";
+    render::add_once(texts_, text);
+    return " " + render::footnote_name(std::ranges::find(texts_, text) - texts_.begin());
+  }
+
+  void add_to(render::Document& document) const {
+    for (std::size_t i = 0; i < texts_.size(); ++i) {
+      document.push_back({Block::kItem, render::footnote_name(i) + " " + texts_[i]});
+    }
+  }
+
+ private:
+  std::vector<std::string> texts_;
+};
+
+// Headlines that only one side has at its size give way to those that can be compared.
+std::vector<const v1::Change*> rows_of(const v1::DevicePair& pair, const std::string& benchmark,
+                                       render::Detail detail) {
+  std::vector<const v1::Change*> all;
+  std::set<std::string> comparable;
+  for (const v1::Change& change : pair.changes()) {
+    if (change.benchmark() != benchmark) continue;
+    all.push_back(&change);
+    if (change.headline() && has_both(change)) comparable.insert(change.title());
+  }
+  if (detail == render::Detail::kAll) return all;
+  const bool any_both = std::ranges::any_of(all, [](const auto* one) { return has_both(*one); });
+  std::erase_if(all, [&](const v1::Change* change) {
+    if (comparable.empty() && any_both) return !has_both(*change);
+    return !change->headline() || (!has_both(*change) && comparable.contains(change->title()));
+  });
+  return all;
+}
+
+void add_changes(render::Document& document, const v1::DevicePair& pair, render::Detail detail) {
+  std::vector<std::string> benchmarks;
+  for (const v1::Change& change : pair.changes()) render::add_once(benchmarks, change.benchmark());
+  render::Grid grid{{"", "Baseline", "Candidate", "Change (95%)", "Verdict"}, {}, {1, 2}};
+  Footnotes footnotes;
+  for (const std::string& benchmark : benchmarks) {
+    grid.rows.push_back({benchmark});
+    for (const v1::Change* change : rows_of(pair, benchmark, detail)) {
+      const auto figure = [&](bool known, const v1::Estimate& estimate) {
+        return known ? render::figure_words(estimate.value(), change->unit()) : "none";
+      };
+      grid.rows.push_back({row_name(*change, detail == render::Detail::kHeadlines),
+                           figure(change->has_baseline(), change->baseline()),
+                           figure(change->has_candidate(), change->candidate()),
+                           change_words(*change),
+                           verdict_words(change->verdict()) + footnotes.mark(change->reason())});
+    }
+  }
+  if (!grid.rows.empty()) document.push_back({Block::kTable, "", std::move(grid)});
+  footnotes.add_to(document);
+}
+
+std::string tally(const v1::DevicePair& pair) {
+  if (pair.changes().empty()) return "The two have no benchmark in common.";
+  std::map<v1::Verdict, std::size_t> counts;
+  for (const v1::Change& change : pair.changes()) ++counts[change.verdict()];
+  std::vector<std::string> parts;
+  for (const v1::Verdict verdict : {v1::VERDICT_WORSE, v1::VERDICT_BETTER, v1::VERDICT_LOWER,
+                                    v1::VERDICT_HIGHER, v1::VERDICT_CANNOT_TELL}) {
+    if (counts[verdict] > 0)
+      parts.push_back(fmt::format("{} {}", counts[verdict], verdict_words(verdict)));
+  }
+  return "Of " + render::counted(pair.changes_size(), "figure") + " in all: " + join(parts, ", ") +
+         ".";
+}
+
+void add_pair(render::Document& document, const v1::DevicePair& pair, render::Detail detail) {
+  document.push_back(
+      {Block::kHeading, device_words(pair.candidate()) + pairing_words(pair.pairing())});
+  const std::string other =
+      pair.pairing() == v1::PAIRING_SAME_DEVICE ? "" : ", " + device_words(pair.baseline());
+  document.push_back({Block::kItem, "Baseline: " + pair.baseline().input() + other});
+  document.push_back({Block::kItem, "Candidate: " + pair.candidate().input()});
+  render::Grid context{{"Context", "Baseline", "Candidate"}};
+  const auto known = [](const std::string& value) { return value.empty() ? "unknown" : value; };
+  for (const v1::ContextDifference& one : pair.context()) {
+    context.rows.push_back({one.title(), known(one.baseline()), known(one.candidate())});
+  }
+  document.push_back(context.rows.empty()
+                         ? Block{Block::kParagraph, "Nothing differs in their context."}
+                         : Block{Block::kTable, "", std::move(context)});
+  add_changes(document, pair, detail);
+  document.push_back({Block::kParagraph, tally(pair)});
+  for (const auto& code : pair.new_findings())
+    document.push_back({Block::kItem, "new finding: " + code});
+  for (const auto& code : pair.gone_findings())
+    document.push_back({Block::kItem, "finding gone: " + code});
+  for (const std::string& note : pair.notes()) document.push_back({Block::kItem, note});
+}
+
+void add_estimate(render::Fields& fields, bool known, const v1::Estimate& estimate) {
+  fields.push_back(known ? render::exact_number(estimate.value()) : "");
+  fields.push_back(estimate.has_ci_low() ? render::exact_number(estimate.ci_low()) : "");
+  fields.push_back(estimate.has_ci_high() ? render::exact_number(estimate.ci_high()) : "");
+}
+
+}  // namespace
+
+render::Document comparison_document(const v1::CompareReport& report, render::Detail detail) {
+  render::Document document = {{Block::kTitle, "clbench comparison"}};
+  for (const v1::DevicePair& pair : report.pairs()) add_pair(document, pair, detail);
+  if (!report.unpaired().empty()) document.push_back({Block::kHeading, "Not compared"});
+  for (const v1::ComparedDevice& device : report.unpaired()) {
+    document.push_back({Block::kItem, device_words(device) + ", in " + device.input()});
+  }
+  return document;
+}
+
+render::Grid comparison_records(const v1::CompareReport& report) {
+  render::Grid grid;
+  for (const std::string side : {"baseline", "candidate"}) {
+    grid.header.insert(grid.header.end(), {side + "_input", side + "_host", side + "_device_id"});
+  }
+  grid.header.insert(grid.header.end(),
+                     {"benchmark", "metric", "labels", "clock", "unit", "verdict", "reason"});
+  for (const std::string name : {"baseline", "candidate", "ratio", "difference"}) {
+    grid.header.insert(grid.header.end(), {name, name + "_ci_low", name + "_ci_high"});
+  }
+  for (const v1::DevicePair& pair : report.pairs()) {
+    for (const v1::Change& change : pair.changes()) {
+      render::Fields& row = grid.rows.emplace_back();
+      for (const v1::ComparedDevice* side : {&pair.baseline(), &pair.candidate()}) {
+        row.insert(row.end(), {side->input(), side->host(), side->device_id()});
+      }
+      row.insert(row.end(),
+                 {change.benchmark(), change.metric(), labels_key(sorted(change.labels())),
+                  render::clock_name(change.clock()), change.unit(), verdict_key(change.verdict()),
+                  change.reason()});
+      add_estimate(row, change.has_baseline(), change.baseline());
+      add_estimate(row, change.has_candidate(), change.candidate());
+      add_estimate(row, change.has_ratio(), change.ratio());
+      add_estimate(row, change.has_difference(), change.difference());
+    }
+  }
+  return grid;
+}
+
+}  // namespace clbench::compare

@@ -1,0 +1,1 @@
+clbench_test(cli_tests clbench_cli)

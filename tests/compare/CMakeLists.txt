@@ -1,0 +1,1 @@
+clbench_test(compare_tests clbench_compare)

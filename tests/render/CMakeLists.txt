@@ -1,0 +1,1 @@
+clbench_test(render_tests clbench_render)
