@@ -1,8 +1,10 @@
 #include "client/fleet/call.h"
 
+#include <grpc/support/log.h>
 #include <grpcpp/channel.h>
 #include <grpcpp/generic/generic_stub.h>
 
+#include <cstdlib>
 #include <utility>
 
 namespace clbench::fleet {
@@ -20,7 +22,10 @@ std::string to_bytes(const grpc::ByteBuffer& buffer) {
 
 }  // namespace
 
-CallQueue::CallQueue() : queue_(std::make_unique<grpc::CompletionQueue>()) {}
+CallQueue::CallQueue() : queue_(std::make_unique<grpc::CompletionQueue>()) {
+  // gRPC's own log repeats each failure in words that name neither the host nor the cause.
+  if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
+}
 
 CallQueue::~CallQueue() {
   while (pending_ > 0) handle_next(std::chrono::seconds(1));

@@ -1,5 +1,7 @@
 #include "client/fleet/clean.h"
 
+#include <google/protobuf/stubs/logging.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -82,6 +84,7 @@ void clean(Message& message) {
 }  // namespace
 
 std::optional<Failure> parse_and_clean(const std::string& bytes, Message& message) {
+  const google::protobuf::LogSilencer silencer;
   if (!message.ParseFromString(bytes)) {
     message.Clear();
     return Failure{"bad-message", "the agent sent a damaged message, or text that is not UTF-8",

@@ -105,6 +105,8 @@ void RunSession::handle_failure(Failure failure) {
   const bool may_pass = lost || (outage_ && failure.status == v1::STATUS_UNREACHABLE);
   // Nothing restarts a private agent.
   if (!may_pass || target_.local) return give_up(std::move(failure));
+  // A cancel is worth one new connection, not a long wait for the host.
+  if (stop_ && (stop_->confirmed || !lost)) stop_->give_up_at = Time();
   if (outage_) {
     outage_->latest_cause = failure.message;
     outage_->pause = std::min(2 * outage_->pause, kLongestPause);

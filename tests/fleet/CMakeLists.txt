@@ -1,0 +1,2 @@
+add_subdirectory(scripted)
+clbench_test(fleet_tests clbench_fleet clbench_certs clbench_test_scripted)

@@ -1,0 +1,1 @@
+clbench_library(clbench_test_scripted clbench_transport clbench_test_support)

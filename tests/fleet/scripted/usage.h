@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "proto/support/errors.h"
+
+namespace clbench::test {
+
+// The message of the UsageError that `action` throws.
+template <typename Action>
+std::string usage_error(Action action) {
+  try {
+    action();
+  } catch (const UsageError& error) {
+    return error.what();
+  }
+  return "(no error)";
+}
+
+}  // namespace clbench::test
