@@ -103,8 +103,13 @@ void RunSession::handle_failure(Failure failure) {
   connected_at_.reset();
   const bool lost = failure.code == kConnectionLost;
   const bool may_pass = lost || (outage_ && failure.status == v1::STATUS_UNREACHABLE);
+  if (!may_pass) return give_up(std::move(failure));
   // Nothing restarts a private agent.
-  if (!may_pass || target_.local) return give_up(std::move(failure));
+  if (target_.local) {
+    return give_up({kConnectionLost, "the local agent ended during the run",
+                    "to see its log, start clbench-agent by hand and pass --host localhost",
+                    v1::STATUS_CRASHED});
+  }
   // A cancel is worth one new connection, not a long wait for the host.
   if (stop_ && (stop_->confirmed || !lost)) stop_->give_up_at = Time();
   if (outage_) {

@@ -1,0 +1,2 @@
+clbench_test(fleet_e2e_tests clbench_certs clbench_test_rig clbench_test_scripted)
+add_dependencies(fleet_e2e_tests clbench-agent clbench-client)
