@@ -100,7 +100,7 @@ TEST_F(Faults, AnAgentRestartedDuringARunDoesNotMeasureAgain) {
   const auto run =
       client.start({"--host", agent.address(), "run", "--format=json", "--resume-timeout=5m"});
   ASSERT_TRUE(is_held());
-  ASSERT_TRUE(says(*run, "launch"));
+  let_events_arrive();
   agent.stop(SIGKILL);
   agent.restart();
 

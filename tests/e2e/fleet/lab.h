@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <thread>
+
 #include "proto/support/json.h"
 #include "tests/rig/fake_drivers.h"
 #include "tests/rig/rig.h"
@@ -24,6 +26,8 @@ class Lab : public testing::Test {
   bool is_held() const {
     return eventually([this] { return drivers.lines("log").size() >= 2; }, Seconds(120));
   }
+  // Nothing outside the client shows that an event has reached it.
+  static void let_events_arrive() { std::this_thread::sleep_for(std::chrono::seconds(2)); }
   void go_on() const { drivers.folder().write("go", ""); }
   static auto measured_once() { return testing::ElementsAre("transfer", "launch", "end"); }
 

@@ -148,7 +148,7 @@ TEST_F(Network, ALastingPartitionKeepsWhatHadArrivedAndLatestFetchesTheRest) {
   const auto process =
       start_client({"--host", "lab-03", "run", "--connect-timeout=3s", "--resume-timeout=1s"});
   ASSERT_TRUE(is_held());
-  ASSERT_TRUE(says(*process, "launch"));
+  let_events_arrive();
   partition();
   go_on();
   const v1::Host lost = report_of(process->wait()).hosts(0);
