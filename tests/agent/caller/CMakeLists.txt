@@ -1,0 +1,1 @@
+clbench_library(clbench_test_caller clbench_service clbench_transport)

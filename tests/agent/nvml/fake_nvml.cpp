@@ -1,0 +1,145 @@
+// A stand-in for NVML with two simulated GPUs, at 0000:01:00.0 and 0000:02:00.0.
+//
+// It answers from files in the folder $FAKE_NVML_STATE, such as gpu0.utilization or gpu1.compute,
+// which hold numbers. Without the file, the function is not supported. Where `utilization` holds
+// several numbers, each call takes the next and the last one stays. The file `init` may say crash,
+// hang or mismatch.
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace {
+
+constexpr int kSuccess = 0;
+constexpr int kNotSupported = 3;
+constexpr int kVersionMismatch = 18;
+
+struct Card {
+  unsigned index;
+};
+
+struct PciInfo {
+  std::array<char, 16> legacy_bus_id;
+  unsigned domain, bus, device;
+};
+
+struct ProcessInfo {
+  unsigned pid;
+  unsigned long long memory;
+  unsigned gpu_instance, compute_instance;
+};
+
+std::ifstream open_state(const std::string& name) {
+  const char* const folder = std::getenv("FAKE_NVML_STATE");
+  return std::ifstream(std::string(folder != nullptr ? folder : ".") + "/" + name);
+}
+
+std::vector<unsigned> numbers(const Card* card, const std::string& name) {
+  std::ifstream file = open_state("gpu" + std::to_string(card->index) + "." + name);
+  return {std::istream_iterator<unsigned>(file), {}};
+}
+
+template <typename Number>
+int answer(const Card* card, const std::string& name, Number* value, std::size_t position = 0) {
+  const std::vector<unsigned> found = numbers(card, name);
+  if (found.empty()) return kNotSupported;
+  *value = found[std::min(position, found.size() - 1)];
+  return kSuccess;
+}
+
+int list(const Card* card, const std::string& name, unsigned* count, ProcessInfo* processes) {
+  *count = 0;
+  for (const unsigned pid : numbers(card, name)) processes[(*count)++] = {pid};
+  return kSuccess;
+}
+
+}  // namespace
+
+extern "C" {
+
+int nvmlInit_v2() {
+  std::string behaviour;
+  open_state("init") >> behaviour;
+  if (behaviour == "crash") ::_exit(EXIT_FAILURE);
+  if (behaviour == "hang") ::pause();
+  return behaviour == "mismatch" ? kVersionMismatch : kSuccess;
+}
+
+const char* nvmlErrorString(int /*status*/) { return "Driver/library version mismatch"; }
+
+int nvmlDeviceGetCount_v2(unsigned* count) {
+  *count = 2;
+  return kSuccess;
+}
+
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, const Card** card) {
+  static constexpr std::array<Card, 2> kCards = {{{0}, {1}}};
+  *card = &kCards.at(index);
+  return kSuccess;
+}
+
+int nvmlDeviceGetPciInfo_v3(const Card* card, PciInfo* pci) {
+  *pci = {.bus = card->index + 1};
+  return kSuccess;
+}
+
+int nvmlDeviceGetUUID(const Card* card, char* uuid, unsigned length) {
+  std::snprintf(uuid, length, "GPU-abcd-%u", card->index);
+  return kSuccess;
+}
+
+int nvmlDeviceGetUtilizationRates(const Card* card, unsigned* utilization) {
+  static std::map<std::pair<unsigned, std::vector<unsigned>>, std::size_t> calls;
+  return answer(card, "utilization", utilization,
+                calls[{card->index, numbers(card, "utilization")}]++);
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(const Card* card, unsigned* count, ProcessInfo* found) {
+  return list(card, "compute", count, found);
+}
+
+int nvmlDeviceGetGraphicsRunningProcesses_v3(const Card* card, unsigned* count,
+                                             ProcessInfo* found) {
+  return list(card, "graphics", count, found);
+}
+
+int nvmlSystemGetProcessName(unsigned /*pid*/, char* name, unsigned length) {
+  std::snprintf(name, length, "/usr/bin/train\x1b");
+  return kSuccess;
+}
+
+int nvmlDeviceGetCurrPcieLinkGeneration(const Card* card, unsigned* value) {
+  return answer(card, "generation", value);
+}
+
+int nvmlDeviceGetMaxPcieLinkGeneration(const Card* card, unsigned* value) {
+  return answer(card, "max_generation", value);
+}
+
+int nvmlDeviceGetCurrPcieLinkWidth(const Card* card, unsigned* value) {
+  return answer(card, "width", value);
+}
+
+int nvmlDeviceGetMaxPcieLinkWidth(const Card* card, unsigned* value) {
+  return answer(card, "max_width", value);
+}
+
+int nvmlDeviceGetClockInfo(const Card* card, int clock, unsigned* value) {
+  return answer(card, clock == 0 ? "core_clock" : "memory_clock", value);
+}
+
+int nvmlDeviceGetTemperature(const Card* card, int /*sensor*/, unsigned* value) {
+  return answer(card, "temperature", value);
+}
+
+int nvmlDeviceGetCurrentClocksThrottleReasons(const Card* card, unsigned long long* mask) {
+  return answer(card, "throttle", mask);
+}
+}

@@ -1,0 +1,1 @@
+clbench_test(host_tests clbench_host)
