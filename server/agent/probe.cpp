@@ -57,7 +57,9 @@ void serve_probe(const fs::path& root, bool use_nvml) {
     snapshot.set_nvml_error(nvml_error);
     std::set<std::string> addresses(on_bus.begin(), on_bus.end());
     // An OpenCL device, such as an FPGA, may be of any PCI class.
-    if (!look.focus().empty()) addresses.insert(look.focus());
+    if (!look.focus().empty() && host::is_present(host::pci_folder(root, look.focus()))) {
+      addresses.insert(look.focus());
+    }
     for (const std::string& address : addresses) {
       *snapshot.add_gpus() = host::read_sysfs_gpu(root, address, address == look.focus());
     }

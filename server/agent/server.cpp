@@ -23,7 +23,9 @@ using Reactor = grpc::ServerUnaryReactor;
 // Above the longest queue, with room for those who watch.
 constexpr int kMaxStreams = 2048;
 // For clients to take their last events.
-constexpr std::chrono::seconds kShutdownGrace{2};
+constexpr Seconds kDrainLimit{2};
+// gRPC waits out the whole of this if an idle client does not answer its goodbye.
+constexpr std::chrono::milliseconds kGoodbyeLimit{100};
 
 grpc::StatusCode code_for(Refusal::Cause cause) {
   if (cause == Refusal::Cause::kUnknownRun) return grpc::NOT_FOUND;
@@ -144,6 +146,8 @@ class Service final : public v1::AgentService::CallbackService {
  public:
   explicit Service(Agent& agent) : agent_(agent) {}
 
+  bool has_streams() const { return streams_ > 0; }
+
   Reactor* ListDevices(Context* context, const v1::ListDevicesRequest* request,
                        v1::ListDevicesResponse* response) override {
     return answer_later(context, [&](Reactor* reactor) {
@@ -239,7 +243,11 @@ Server::Server(Agent& agent, const Address& address, const std::optional<TlsIden
 Server::~Server() {
   parts_->server->GetHealthCheckService()->Shutdown();
   agent_.stop();
-  parts_->server->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+  const Clock::time_point deadline = after(kDrainLimit);
+  while (parts_->service.has_streams() && Clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  parts_->server->Shutdown(std::chrono::system_clock::now() + kGoodbyeLimit);
 }
 
 }  // namespace clbench::agent

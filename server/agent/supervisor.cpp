@@ -194,6 +194,12 @@ bool Supervisor::wait(const Condition& done, Clock::time_point deadline) {
   }
 }
 
+std::set<unsigned> Supervisor::pids() const {
+  std::set<unsigned> pids;
+  for (const auto& record : loop_->living) pids.insert(record->process.pid);
+  return pids;
+}
+
 void Supervisor::collect() {
   wait([this] {
     std::erase_if(loop_->living, [this](const auto& record) {

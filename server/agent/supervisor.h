@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,9 @@ class Supervisor {
 
   // Gives the children that were killed a few seconds to go. Those that stay become strays.
   void collect();
+
+  // The children that have not been reaped yet.
+  std::set<unsigned> pids() const;
 
   Strays& strays() { return strays_; }
 

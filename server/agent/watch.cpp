@@ -24,7 +24,7 @@ const host::Gpu* Watch::device_gpu() const { return host::find_gpu(latest_, devi
 host::OtherUse Watch::use_of(const host::Gpu& gpu) const {
   const auto contexts = own_contexts_.find(gpu.pci_address());
   const auto echo = own_echo_until_.find(gpu.pci_address());
-  host::OwnUse own{own_pids_};
+  host::OwnUse own{supervisor_.pids()};
   if (contexts != own_contexts_.end()) own.contexts = static_cast<int>(contexts->second.size());
   own.lately = own.contexts > 0 || (echo != own_echo_until_.end() && Clock::now() < echo->second);
   return host::other_use(gpu, own);
@@ -87,9 +87,8 @@ void Watch::begin(pid_t worker) {
   other_work_.clear();
   note_other_work();
 
-  own_pids_.insert(worker);
-  // A GPU that tells neither its address nor its UUID could be any of those on the bus.
-  const bool anywhere = focus_.empty() && device_.type() != v1::DEVICE_TYPE_CPU;
+  // A GPU whose address and UUID match none of those on the bus could be any of them.
+  const bool anywhere = device_gpu() == nullptr && device_.type() != v1::DEVICE_TYPE_CPU;
   for (const host::Gpu& gpu : latest_.gpus()) {
     if (anywhere || gpu.pci_address() == focus_) own_contexts_[gpu.pci_address()].insert(worker);
   }

@@ -55,7 +55,6 @@ class Watch {
   // The device's PCI address as the probe knows it.
   std::string focus_;
 
-  std::set<unsigned> own_pids_;
   // By PCI address.
   std::map<std::string, std::set<pid_t>> own_contexts_;
   std::map<std::string, Clock::time_point> own_echo_until_;
