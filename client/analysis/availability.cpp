@@ -147,10 +147,10 @@ class HostJudge {
 
   bool judge_device_count() {
     // A run that picked its devices has not counted them.
-    if (host_.last_survey == Time()) return false;
+    if (!host_.counted) return false;
     std::vector<std::string> shortfalls;
     Time since = Time::max();
-    Time first_seen = host_.last_survey;
+    Time first_seen = host_.last_seen;
     for (const fleet::ExpectedDevices& expected : policy_.expect.devices) {
       std::size_t present = 0;
       for (const DeviceRecord& device : host_.devices) {

@@ -65,7 +65,7 @@ class Judge {
   v1::CheckReport run() {
     report_.set_schema_version(kSchemaVersion);
     report_.set_run_id(evidence_.run_id);
-    *report_.mutable_checked_at() = history::to_timestamp(now_);
+    *report_.mutable_as_of() = history::to_timestamp(evidence_.newest);
     for (const history::HostRecord& host : evidence_.hosts) add_host(host);
     if (options_.inventory != nullptr && options_.run_id.empty()) add_unseen_hosts();
     if (stopped_) add_stop();
@@ -73,7 +73,12 @@ class Judge {
     for (v1::Alert& alert : join_common_causes(std::move(alerts_))) {
       *report_.add_alerts() = std::move(alert);
     }
-    carry_over(evidence_, [&](const v1::Alert& open) { return was_looked_for(open); }, report_);
+    carry_over(evidence_, std::max(now_, evidence_.newest), [&](const v1::Alert& open) { return was_looked_for(open); }, report_);
+    // Tonight's news comes first.
+    std::stable_sort(report_.mutable_alerts()->pointer_begin(), report_.mutable_alerts()->pointer_end(),
+                     [&](const v1::Alert* a, const v1::Alert* b) {
+                       return is_new(*a, report_) && !is_new(*b, report_);
+                     });
     if (report_.checked().empty()) {
       *report_.add_inconclusive() = make_alert(kMissing, {}, now_, "the history holds no results.");
     }
@@ -226,6 +231,10 @@ class Judge {
 };
 
 }  // namespace
+
+bool is_new(const v1::Alert& alert, const v1::CheckReport& report) {
+  return history::to_time(report.as_of()) - history::to_time(alert.first_seen()) < history::kMissedNight;
+}
 
 v1::CheckReport check(const history::Store& store, const CheckOptions& options) {
   return judge(store.evidence({}, options.run_id), options);

@@ -27,6 +27,9 @@ v1::CheckReport check(const history::Store& store, const CheckOptions& options =
 // The same on evidence that is at hand.
 v1::CheckReport judge(const history::Evidence& evidence, const CheckOptions& options);
 
+// Whether it began in the last night that the report covers.
+bool is_new(const v1::Alert& alert, const v1::CheckReport& report);
+
 // The part of the report that touches what passes the filter. `since` is on `first_seen`.
 v1::CheckReport filtered(v1::CheckReport report, const history::Filter& filter);
 

@@ -52,11 +52,11 @@ void inherit(v1::Alert& alert, const v1::Alert& earlier) {
   alert.set_confirmed(alert.confirmed() || earlier.confirmed());
 }
 
-void inherit_ids(const history::Evidence& evidence, v1::CheckReport& report) {
+void inherit_ids(const history::Evidence& evidence, Time now, v1::CheckReport& report) {
   Ancestry ancestry;
   for (const v1::Alert& open : evidence.open_alerts) {
     // A check of an old run must not borrow from its future.
-    if (open.first_seen().seconds() <= report.checked_at().seconds()) ancestry.add(open);
+    if (history::to_time(open.first_seen()) <= now) ancestry.add(open);
   }
   std::vector<v1::Alert*> unmatched;
   for (auto* alerts : {report.mutable_alerts(), report.mutable_muted()}) {
@@ -83,10 +83,10 @@ bool covers(const v1::Alert& accepted, const v1::Alert& alert) {
 
 }  // namespace
 
-void carry_over(const history::Evidence& evidence,
+void carry_over(const history::Evidence& evidence, history::Time now,
                 const std::function<bool(const v1::Alert&)>& was_looked_for,
                 v1::CheckReport& report) {
-  inherit_ids(evidence, report);
+  inherit_ids(evidence, now, report);
   auto alerts = std::move(*report.mutable_alerts());
   report.clear_alerts();
   for (v1::Alert& alert : alerts) {

@@ -164,9 +164,10 @@ FiledVisit file_host(const v1::Report& run, const v1::Host& host, const Recordin
   FiledVisit visit{.run = header_of(run),
                    .remeasure = recording.remeasure,
                    .position = recording.position,
-                   .scope = recording.all_devices ? kAllDevices : kUnstated,
+                   .scope = recording.selective || recording.remeasure ? kSelective : kWhole,
+.selectors = recording.all_devices ? "\n" : "",
                    .host = host};
-  if (recording.selective) visit.scope = kSelective;
+  for (const std::string& each : recording.selectors) visit.selectors += clean_text(each) + "\n";
   const Time started_at = to_time(run.started_at());
   for (v1::Device& device : *visit.host.mutable_devices()) {
     for (v1::BenchmarkResult& result : *device.mutable_benchmarks()) {
@@ -186,7 +187,7 @@ std::vector<FiledVisit> file_report(const v1::Report& report) {
   std::vector<FiledVisit> visits;
   std::size_t position = 0;
   for (const v1::Host& host : report.hosts()) {
-    const Scope scope = picks_a_part(report.command(), host) ? kSelective : kUnstated;
+    const Scope scope = picks_a_part(report.command(), host) ? kSelective : kWhole;
     FiledVisit own{.run = header, .position = position++, .scope = scope, .host = host};
     std::ranges::move(split_by_run(std::move(own)), std::back_inserter(visits));
   }

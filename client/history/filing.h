@@ -30,7 +30,9 @@ struct FiledVisit {
   v1::Report run;
   bool remeasure = false;
   std::size_t position = 0;
-  Scope scope = kUnstated;
+  Scope scope = kWhole;
+  // As in the table of visits.
+  std::string selectors;
   // Its devices are without results.
   v1::Host host;
   std::vector<FiledResult> results;

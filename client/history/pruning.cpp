@@ -1,4 +1,5 @@
 // Store::prune.
+#include <algorithm>
 #include <set>
 
 #include "client/history/reader.h"
@@ -15,9 +16,10 @@ struct Visit {
 };
 
 // Without the good nights before it, a lasting regression would pass for normal.
-std::set<Visit> anchors_of_open_alerts(Database& database) {
+std::set<Visit> anchors_of_open_alerts(Database& database, std::vector<v1::Alert> alerts) {
+  std::ranges::move(Reader(database).open_alerts(), std::back_inserter(alerts));
   std::set<Visit> anchors;
-  for (const v1::Alert& alert : Reader(database).open_alerts()) {
+  for (const v1::Alert& alert : alerts) {
     if (!is_loss(alert)) continue;
     for (const v1::Subject& subject : alert.affected()) {
       for (Rows row = database.query(
@@ -77,7 +79,7 @@ v1::HistoryChange Store::prune(const PruneRule& rule) {
   std::set<Visit> anchors;
   {
     const Session session(*this, Access::kRead);
-    anchors = anchors_of_open_alerts(*session);
+    anchors = anchors_of_open_alerts(*session, rule.alerts);
     // A second measurement belongs to its night, and does not count as a run to keep.
     for (Rows row = session->query(
              "SELECT id FROM runs WHERE started_at < ?1 AND (?2 = 0 OR (started_at, id) < "

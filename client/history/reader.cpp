@@ -5,6 +5,7 @@
 
 #include "client/history/packing.h"
 #include "client/history/schema.h"
+#include "proto/support/text.h"
 
 namespace clbench::history {
 namespace {
@@ -15,24 +16,43 @@ class VisitWalk {
   explicit VisitWalk(HostState& state) : state_(state), open_(state.device_ids.size(), true) {}
 
   // Says whether older visits could still add anything.
-  bool take(v1::Host visit, Time time, Scope scope) {
+  bool take(v1::Host visit, Time time, Scope scope, std::string_view selectors) {
     const bool reached = !visit.devices().empty();
     // Neither Ctrl-C nor a mistyped --device says anything about the host.
     const bool mute = !reached && (visit.status() == v1::STATUS_CANCELLED ||
                                    (scope == kSelective && visit.status() == v1::STATUS_FAILED));
-    const bool survey = reached && scope >= kUnstated && visit.status() != v1::STATUS_CANCELLED;
     for (std::size_t i = 0; i < open_.size(); ++i) {
       if (open_[i]) take_device(i, visit, time);
     }
-    if (survey) surveys_.emplace_back(time, scope);
-    if (survey && state_.record.last_survey == Time()) state_.record.last_survey = time;
+    if (reached && visit.status() != v1::STATUS_CANCELLED) take_listing(time, scope, selectors);
     if (!mute) take_status(std::move(visit), time);
-    return host_open_ || surveys_.empty() || std::ranges::count(open_, true) > 0;
+    return host_open_ || !state_.record.counted || std::ranges::count(open_, true) > 0;
   }
 
   bool found_any() const { return described_; }
 
  private:
+  // A later visit that reached the host.
+  struct Listing {
+    Time time;
+    Scope scope = kWhole;
+    std::vector<std::string> selectors;
+
+    bool should_have_had(const v1::Device& device, Time last_seen) const {
+      if (selectors.empty()) return scope == kWhole && time - last_seen >= kMissedNight;
+      return passes(Filter{.devices = selectors}, device);
+    }
+  };
+
+  void take_listing(Time time, Scope scope, std::string_view lines) {
+    std::vector<std::string> selectors = split(lines, '\n');
+    if (!selectors.empty()) selectors.pop_back();
+    listings_.push_back({time, scope, std::move(selectors)});
+    HostRecord& record = state_.record;
+    record.counted = record.counted || scope == kWhole || lines == "\n";
+    if (scope == kWhole) record.last_survey = std::max(record.last_survey, time);
+  }
+
   void take_status(v1::Host visit, Time time) {
     HostRecord& record = state_.record;
     if (!described_) {
@@ -55,8 +75,8 @@ class VisitWalk {
     if (record.last_seen == Time()) {
       record.device = *device;
       record.last_seen = time;
-      for (const auto& [later, scope] : surveys_) {
-        if (scope == kAllDevices || later - time >= kMissedNight) record.absent_since = later;
+      for (const Listing& later : listings_) {
+ if (later.should_have_had(*device, time)) record.absent_since = later.time;
       }
     }
     if (device->status() == record.device.status()) record.status_since = time;
@@ -65,7 +85,7 @@ class VisitWalk {
 
   HostState& state_;
   std::vector<bool> open_;
-  std::vector<std::pair<Time, Scope>> surveys_;
+  std::vector<Listing> listings_;
   bool described_ = false;
   bool host_open_ = true;
 };
@@ -124,12 +144,12 @@ std::optional<HostState> Reader::host_state(const HostRow& host, Time as_of) {
   }
   VisitWalk walk(state);
   Rows visit = database_.query(
-      "SELECT description, time, scope FROM visits WHERE host = ? AND time <= ? "
+      "SELECT description, time, scope, selectors FROM visits WHERE host = ? AND time <= ? "
       "ORDER BY time DESC, rowid DESC",
       host.id, as_of);
   for (bool more = true; more && visit.next();) {
     more = walk.take(parse<v1::Host>(visit.bytes(0)), visit.time(1),
-                     static_cast<Scope>(visit.integer(2)));
+                     static_cast<Scope>(visit.integer(2)), visit.bytes(3));
   }
   if (!walk.found_any()) return std::nullopt;
   state.record.host.set_name(host.name);

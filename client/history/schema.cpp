@@ -47,6 +47,7 @@ CREATE TABLE visits (
   time INTEGER NOT NULL,
   position INTEGER NOT NULL,
   scope INTEGER NOT NULL,
+  selectors TEXT NOT NULL,         -- a line each, if known; an empty line is every device
   failed INTEGER NOT NULL,
   devices INTEGER NOT NULL,
   results INTEGER NOT NULL,

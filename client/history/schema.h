@@ -25,13 +25,12 @@ inline constexpr std::int64_t kContended = 1;
 inline constexpr std::int64_t kForced = 2;
 inline constexpr std::int64_t kNarrowed = 4;
 
-// `visits.scope`: what an absence from the visit means.
+// `visits.scope`: whether the visit was meant to measure all that the host usually has.
 enum Scope : std::int64_t {
   // Known only from results that another report carried.
   kImplied = 0,
   kSelective = 1,
-  kUnstated = 2,
-  kAllDevices = 3,
+  kWhole = 2,
 };
 
 }  // namespace clbench::history

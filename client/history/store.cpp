@@ -145,6 +145,11 @@ std::size_t Store::unpin(const std::string& id) {
   return dropped;
 }
 
+std::vector<v1::Alert> Store::open_alerts() const {
+  const Session session(*this, Access::kRead);
+  return Reader(*session).open_alerts();
+}
+
 void Store::update_alerts(const v1::CheckReport& report) {
   Session session(*this, Access::kWrite);
   for (const v1::Alert& alert : report.resolved()) {

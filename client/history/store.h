@@ -73,7 +73,9 @@ struct Recording {
   std::size_t position = 0;
   // The run asked for every device, so one that is absent is gone.
   bool all_devices = false;
-  // The user picked devices or benchmarks for this one run, so an absence means nothing.
+  // Or else it asked for every device that these select.
+  std::vector<std::string> selectors;
+  // The user picked devices or benchmarks for this one run, so that others may be absent.
   bool selective = false;
   // `nightly` is measuring a suspect again.
   bool remeasure = false;
@@ -85,6 +87,8 @@ struct PruneRule {
   // This many of the newest runs stay, however old.
   std::size_t keep_runs = 0;
   bool dry_run = false;
+  // Open alerts beyond those that the history remembers.
+  std::vector<v1::Alert> alerts;
 };
 
 class Database;
@@ -154,6 +158,7 @@ class Store {
   // Drops the pinned run or the acceptance with this id, or all if it is empty. Says how many.
   std::size_t unpin(const std::string& id = {});
 
+  std::vector<v1::Alert> open_alerts() const;
   // Remembers the alerts that are open, so that the next check keeps their ids and references.
   void update_alerts(const v1::CheckReport& report);
 

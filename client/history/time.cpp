@@ -58,6 +58,10 @@ std::string format_time(Time time) {
   return fmt::format("{:%Y-%m-%d %H:%M}", fmt::gmtime(seconds.count()));
 }
 
+std::string format_exact(const google::protobuf::Timestamp& timestamp) {
+  return google::protobuf::util::TimeUtil::ToString(timestamp);
+}
+
 std::string format_age(Seconds age) {
   if (age < 2min) return fmt::format("{:.0f} s", std::max(age, Seconds(0)).count());
   if (age < 2h) return fmt::format("{:.0f} min", age / 1min);

@@ -25,6 +25,9 @@ Time parse_time(std::string_view text, Time now = std::chrono::system_clock::now
 // "2026-01-31 02:00", in UTC.
 std::string format_time(Time time);
 
+// RFC 3339, as in JSON.
+std::string format_exact(const google::protobuf::Timestamp& timestamp);
+
 // "45 min", "26 h", "9 days".
 std::string format_age(Seconds age);
 

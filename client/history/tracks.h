@@ -119,7 +119,9 @@ struct HostRecord {
   Time last_seen;
   // When its present status began.
   Time status_since;
-  // The last run that listed its devices and was not selective. Zero if there was none.
+  // Some run has listed all of its devices.
+  bool counted = false;
+  // The last run that reached it and was not selective. Zero if no recent one was.
   Time last_survey;
   std::vector<DeviceRecord> devices;
 };

@@ -1,0 +1,163 @@
+#include "client/analysis/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "client/analysis/check.h"
+#include "client/analysis/trouble.h"
+#include "client/render/text.h"
+
+namespace clbench::analysis {
+namespace {
+
+using Alerts = google::protobuf::RepeatedPtrField<v1::Alert>;
+using Entry = std::vector<const v1::Alert*>;
+using render::Block;
+using render::counted;
+
+constexpr std::size_t kMostHostsNamed = 4;
+
+// Forty hosts behind one dead switch differ only in the details after the colon.
+std::string_view gist(const v1::Alert& alert) {
+  const std::string_view message = alert.message();
+  const bool host_is_down = alert.kind() == kMissing && alert.device_id().empty();
+  return host_is_down ? message.substr(0, message.find(':')) : message;
+}
+
+std::vector<Entry> fold(const Alerts& alerts) {
+  std::vector<Entry> entries;
+  std::map<std::string_view, std::size_t> index;
+  for (const v1::Alert& alert : alerts) {
+    const auto [found, is_first] = index.try_emplace(gist(alert), entries.size());
+    if (is_first) entries.emplace_back();
+    entries[found->second].push_back(&alert);
+  }
+  return entries;
+}
+
+std::string describe_subjects(const Entry& entry) {
+  if (entry.size() == 1) return describe_subject(*entry.front());
+  std::vector<std::string> hosts;
+  for (const v1::Alert* alert : entry) {
+    if (hosts.empty() || hosts.back() != alert->host()) hosts.push_back(alert->host());
+  }
+  const bool devices = !entry.front()->device_id().empty();
+  return (devices ? counted(entry.size(), "device") + " on " : "") +
+         list_words(hosts, kMostHostsNamed);
+}
+
+std::string alert_line(const Entry& entry, const v1::CheckReport& report) {
+  const v1::Alert& alert = *entry.front();
+  std::string notes = is_new(alert, report)
+                          ? "new"
+                          : "since " + history::format_time(history::to_time(alert.first_seen()));
+  if (alert.confirmed()) notes += ", measured twice";
+  notes += entry.size() == 1 ? ", id " + alert.id() : ", " + counted(entry.size(), "alert");
+  return fmt::format("{}: {}: {} [{}]", alert.kind(), describe_subjects(entry), alert.message(), notes);
+}
+
+std::string doubt_line(const Entry& entry) {
+  constexpr std::string_view kLead = "cannot tell: ";
+  const v1::Alert& alert = *entry.front();
+  std::string_view message = alert.message();
+  if (message.starts_with(kLead)) message.remove_prefix(kLead.size());
+  if (alert.host().empty()) return std::string(message);
+  std::vector<std::string> benchmarks;
+  for (const v1::Subject& subject : alert.affected()) {
+    if (entry.size() == 1 && !subject.benchmark().empty()) benchmarks.push_back(subject.benchmark());
+  }
+  return fmt::format("{}{}{}: {}", describe_subjects(entry), benchmarks.empty() ? "" : ", ",
+                     list_words(benchmarks), message);
+}
+
+template <typename Line>
+void add_items(render::Document& document, const Alerts& alerts, std::size_t most, Line line) {
+  const std::vector<Entry> entries = fold(alerts);
+  std::size_t left = alerts.size();
+  for (std::size_t i = 0; i < std::min(entries.size(), most); ++i) {
+    document.push_back({Block::kItem, line(entries[i])});
+    left -= entries[i].size();
+  }
+  if (left > 0) {
+    document.push_back({Block::kItem, fmt::format("and {} more; `check --all` lists them", left)});
+  }
+}
+
+void add_mention(render::Document& document, std::string_view lead, const Alerts& alerts,
+                 std::size_t most) {
+  std::vector<std::string> names;
+  for (const v1::Alert& alert : alerts) {
+    names.push_back(fmt::format("{} ({})", alert.host(), alert.kind()));
+  }
+  if (names.empty()) return;
+  document.push_back({Block::kParagraph, fmt::format("{}: {}.", lead, list_words(names, most))});
+}
+
+std::string verdict(const v1::CheckReport& report) {
+  std::set<std::string_view> hosts;
+  std::size_t devices = 0;
+  for (const v1::Subject& subject : report.checked()) {
+    hosts.insert(subject.host());
+    if (!subject.device_id().empty()) ++devices;
+  }
+  const auto fresh = std::ranges::count_if(
+      report.alerts(), [&](const v1::Alert& alert) { return is_new(alert, report); });
+  const std::string alerts =
+      report.alerts().empty()
+          ? "No alerts"
+          : fmt::format("{} ({} new)", counted(report.alerts_size(), "alert"), fresh);
+  return fmt::format("{}. Checked {} on {}; {} series held against their past.", alerts,
+                     counted(devices, "device"), counted(hosts.size(), "host"),
+                     report.judged_series());
+}
+
+}  // namespace
+
+std::string describe_subject(const v1::Alert& alert) {
+  if (alert.device_id().empty()) return alert.host();
+  if (alert.device_name().empty()) return alert.host() + ", " + alert.device_id();
+  return fmt::format("{}, {} ({})", alert.host(), alert.device_name(), alert.device_id());
+}
+
+render::Document summary(const v1::CheckReport& report, std::size_t most_entries,
+                         const std::string& preface) {
+  render::Document document = {{Block::kHeading, verdict(report)}};
+  if (!preface.empty()) document.push_back({Block::kParagraph, preface});
+  if (most_entries > kBriefEntries) {
+    for (const v1::Alert& alert : report.alerts()) {
+      document.push_back({Block::kItem, alert_line({&alert}, report)});
+    }
+  } else {
+    add_items(document, report.alerts(), most_entries,
+              [&](const Entry& entry) { return alert_line(entry, report); });
+  }
+  add_mention(document, "Resolved", report.resolved(), most_entries);
+  add_mention(document, "Cleared by a second measurement", report.cleared(), most_entries);
+  add_mention(document, "Muted or accepted", report.muted(), most_entries);
+  if (!report.inconclusive().empty()) {
+    document.push_back({Block::kSubheading, "Cannot tell"});
+    add_items(document, report.inconclusive(), most_entries / 2, doubt_line);
+  }
+  return document;
+}
+
+render::Grid alert_grid(const v1::CheckReport& report) {
+  render::Grid grid{.header = {"state", "id", "first_seen", "kind", "host", "device_id", "benchmark",
+                               "metric", "labels", "message"}};
+  const auto add = [&](const std::string& state, const Alerts& alerts) {
+    for (const v1::Alert& alert : alerts) {
+      grid.rows.push_back({state, alert.id(), history::format_exact(alert.first_seen()), alert.kind(),
+                           alert.host(), alert.device_id(), alert.benchmark(), alert.metric(),
+                           labels_key(sorted(alert.labels())), alert.message()});
+    }
+  };
+  add("alert", report.alerts());
+  add("muted", report.muted());
+  add("inconclusive", report.inconclusive());
+  return grid;
+}
+
+}  // namespace clbench::analysis

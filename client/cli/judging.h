@@ -1,0 +1,34 @@
+// What `check`, `baseline`, `nightly` and `history prune` share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/analysis/check.h"
+#include "client/cli/invocation.h"
+
+namespace clbench::cli {
+
+inline const std::vector<Format> kCheckFormats = {Format::kTable,    Format::kJson, Format::kJunit,
+                                                  Format::kMarkdown, Format::kCsv,  Format::kHtml};
+inline constexpr const char* kMaxAgeHelp = "How old results may be before they are missed. Default: 7d";
+inline constexpr const char* kAllAlertsHelp = "List every alert by itself, however many there are";
+
+// The hosts that the shared options name, with what is expected of them; nothing if none are named.
+std::optional<fleet::Inventory> chosen_inventory(const Options& options);
+
+// From --max-age, or else from client.toml.
+Seconds max_age_of(const Options& options, const std::string& typed);
+
+// Throws UsageError if there is no history, instead of making an empty one.
+void require_history(const Options& options);
+
+// Lets the next check continue this one's alerts, unless the history is read-only or --no-record
+// is given. A failure is only a warning.
+void remember_alerts(const Options& options, const v1::CheckReport& report);
+
+void print_check(Invocation& call, const history::Store& store, const v1::CheckReport& report,
+                 bool all, const std::string& preface = {});
+
+}  // namespace clbench::cli
