@@ -73,9 +73,12 @@ class Judge {
     for (v1::Alert& alert : join_common_causes(std::move(alerts_))) {
       *report_.add_alerts() = std::move(alert);
     }
-    carry_over(evidence_, std::max(now_, evidence_.newest), [&](const v1::Alert& open) { return was_looked_for(open); }, report_);
+    carry_over(
+        evidence_, std::max(now_, evidence_.newest),
+        [&](const v1::Alert& open) { return was_looked_for(open); }, report_);
     // Tonight's news comes first.
-    std::stable_sort(report_.mutable_alerts()->pointer_begin(), report_.mutable_alerts()->pointer_end(),
+    std::stable_sort(report_.mutable_alerts()->pointer_begin(),
+                     report_.mutable_alerts()->pointer_end(),
                      [&](const v1::Alert* a, const v1::Alert* b) {
                        return is_new(*a, report_) && !is_new(*b, report_);
                      });
@@ -233,7 +236,8 @@ class Judge {
 }  // namespace
 
 bool is_new(const v1::Alert& alert, const v1::CheckReport& report) {
-  return history::to_time(report.as_of()) - history::to_time(alert.first_seen()) < history::kMissedNight;
+  return history::to_time(report.as_of()) - history::to_time(alert.first_seen()) <
+         history::kMissedNight;
 }
 
 v1::CheckReport check(const history::Store& store, const CheckOptions& options) {

@@ -39,11 +39,14 @@ struct Suite {
   }
 
   std::string counts() const {
-    return fmt::format(R"(tests="{}" failures="{}" errors="0" skipped="{}")", tests, failures, skipped);
+    return fmt::format(R"(tests="{}" failures="{}" errors="0" skipped="{}")", tests, failures,
+                       skipped);
   }
 };
 
-std::string case_name(const std::string& device_id) { return device_id.empty() ? "host" : device_id; }
+std::string case_name(const std::string& device_id) {
+  return device_id.empty() ? "host" : device_id;
+}
 
 }  // namespace
 
@@ -51,7 +54,8 @@ std::string junit(const v1::CheckReport& report) {
   std::map<std::string, Suite> suites;
   std::set<std::pair<std::string, std::string>> mentioned;
   const auto add = [&](const v1::Alert& alert, const std::string& body) -> Suite& {
-    for (const v1::Subject& each : alert.affected()) mentioned.emplace(each.host(), each.device_id());
+    for (const v1::Subject& each : alert.affected())
+      mentioned.emplace(each.host(), each.device_id());
     Suite& suite = suites[alert.host()];
     suite.add(alert.host(),
               fmt::format("{} {}{}{}", case_name(alert.device_id()), alert.benchmark(),
@@ -67,7 +71,8 @@ std::string junit(const v1::CheckReport& report) {
           .failures;
   }
   for (const v1::Alert& alert : report.muted()) {
-    ++add(alert, fmt::format(R"(<skipped message="muted: {}"/>)", escaped(alert.message()))).skipped;
+    ++add(alert, fmt::format(R"(<skipped message="muted: {}"/>)", escaped(alert.message())))
+          .skipped;
   }
   for (const v1::Alert& alert : report.inconclusive()) {
     ++add(alert, fmt::format(R"(<skipped message="{}"/>)", escaped(alert.message()))).skipped;
@@ -87,7 +92,8 @@ std::string junit(const v1::CheckReport& report) {
     all.skipped += suite.skipped;
   }
   return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"clbench\" {}>\n{}</testsuites>\n",
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"clbench\" "
+      "{}>\n{}</testsuites>\n",
       all.counts(), all.cases);
 }
 

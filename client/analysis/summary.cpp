@@ -56,7 +56,8 @@ std::string alert_line(const Entry& entry, const v1::CheckReport& report) {
                           : "since " + history::format_time(history::to_time(alert.first_seen()));
   if (alert.confirmed()) notes += ", measured twice";
   notes += entry.size() == 1 ? ", id " + alert.id() : ", " + counted(entry.size(), "alert");
-  return fmt::format("{}: {}: {} [{}]", alert.kind(), describe_subjects(entry), alert.message(), notes);
+  return fmt::format("{}: {}: {} [{}]", alert.kind(), describe_subjects(entry), alert.message(),
+                     notes);
 }
 
 std::string doubt_line(const Entry& entry) {
@@ -67,7 +68,8 @@ std::string doubt_line(const Entry& entry) {
   if (alert.host().empty()) return std::string(message);
   std::vector<std::string> benchmarks;
   for (const v1::Subject& subject : alert.affected()) {
-    if (entry.size() == 1 && !subject.benchmark().empty()) benchmarks.push_back(subject.benchmark());
+    if (entry.size() == 1 && !subject.benchmark().empty())
+      benchmarks.push_back(subject.benchmark());
   }
   return fmt::format("{}{}{}: {}", describe_subjects(entry), benchmarks.empty() ? "" : ", ",
                      list_words(benchmarks), message);
@@ -145,13 +147,13 @@ render::Document summary(const v1::CheckReport& report, std::size_t most_entries
 }
 
 render::Grid alert_grid(const v1::CheckReport& report) {
-  render::Grid grid{.header = {"state", "id", "first_seen", "kind", "host", "device_id", "benchmark",
-                               "metric", "labels", "message"}};
+  render::Grid grid{.header = {"state", "id", "first_seen", "kind", "host", "device_id",
+                               "benchmark", "metric", "labels", "message"}};
   const auto add = [&](const std::string& state, const Alerts& alerts) {
     for (const v1::Alert& alert : alerts) {
-      grid.rows.push_back({state, alert.id(), history::format_exact(alert.first_seen()), alert.kind(),
-                           alert.host(), alert.device_id(), alert.benchmark(), alert.metric(),
-                           labels_key(sorted(alert.labels())), alert.message()});
+      grid.rows.push_back({state, alert.id(), history::format_exact(alert.first_seen()),
+                           alert.kind(), alert.host(), alert.device_id(), alert.benchmark(),
+                           alert.metric(), labels_key(sorted(alert.labels())), alert.message()});
     }
   };
   add("alert", report.alerts());

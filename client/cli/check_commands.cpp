@@ -52,17 +52,20 @@ ExitStatus print_baselines(Invocation& call, const Store& store) {
   const v1::BaselineList list = store.baselines();
   render::Document document;
   if (list.runs().empty()) {
-    document.push_back({Block::kParagraph, "No run is pinned: each device is held against its own history."});
+    document.push_back(
+        {Block::kParagraph, "No run is pinned: each device is held against its own history."});
   } else {
-    document.push_back({Block::kSubheading, "Pinned runs; for each device the first that has it counts"});
+    document.push_back(
+        {Block::kSubheading, "Pinned runs; for each device the first that has it counts"});
     document.push_back({.kind = Block::kTable, .grid = runs_grid(list.runs(), Audience::kPeople)});
   }
   if (!list.accepted().empty()) document.push_back({Block::kSubheading, "Accepted alerts"});
   for (const v1::Acceptance& each : list.accepted()) {
     const v1::Alert& alert = each.alert();
-    document.push_back({Block::kItem, alert.id() + ", accepted " +
-                                          history::format_time(history::to_time(each.accepted_at())) +
-                                          ": " + analysis::describe_subject(alert) + ": " + alert.message()});
+    document.push_back(
+        {Block::kItem, alert.id() + ", accepted " +
+                           history::format_time(history::to_time(each.accepted_at())) + ": " +
+                           analysis::describe_subject(alert) + ": " + alert.message()});
   }
   call.out.write(call.format == Format::kJson ? to_json(list) : document_in_format(call, document));
   return ExitStatus::kOk;
@@ -93,7 +96,9 @@ ExitStatus accept_alerts(Invocation& call, const std::vector<std::string>& ids) 
   Store store(call.options.db, Access::kWrite);
   std::vector<v1::Alert> open = store.open_alerts();
   // An alert that only the dashboard has shown is not remembered yet.
-  const auto is_open = [&](const auto& id) { return std::ranges::count(open, id, &v1::Alert::id) > 0; };
+  const auto is_open = [&](const auto& id) {
+    return std::ranges::count(open, id, &v1::Alert::id) > 0;
+  };
   if (!std::ranges::all_of(ids, is_open)) {
     const v1::CheckReport report = check_history(call.options, store, {});
     open.insert(open.end(), report.alerts().begin(), report.alerts().end());
@@ -134,7 +139,8 @@ void add_baseline_commands(Command& root) {
 void add_nightly_command(Command& root) {
   const auto arguments = std::make_shared<NightlyArguments>();
   RunArguments& run = arguments->run;
-  root.add("nightly", "Run, record and check the fleet, measuring each suspect again before it alerts")
+  root.add("nightly",
+           "Run, record and check the fleet, measuring each suspect again before it alerts")
       .option("BENCHMARK", "", run.benchmarks, "Default: what the inventory says, or else all")
       .option("--profile", "PROFILE", run.profile,
               "quick, standard or thorough. Default: what the inventory says, or else standard")

@@ -17,11 +17,14 @@ class Recorder {
   Recorder(const Options& options, const RunPlan& plan) {
     const bool picked = !plan.options.devices().empty() || !plan.options.benchmarks().empty();
     for (const fleet::Target& target : plan.targets) {
-      recordings_.push_back(
-          {.position = recordings_.size(),
-           .all_devices = plan.options.devices().empty() && target.devices.empty(),
-           .selective = picked,
-           .remeasure = plan.remeasure});
+      const auto& typed = plan.options.devices();
+      const auto selectors =
+          typed.empty() ? target.devices : std::vector(typed.begin(), typed.end());
+      recordings_.push_back({.position = recordings_.size(),
+                             .all_devices = selectors.empty(),
+                             .selectors = selectors,
+                             .selective = picked,
+                             .remeasure = plan.remeasure});
     }
     if (options.no_record) return;
     try {

@@ -96,12 +96,11 @@ ExitStatus import_reports(Invocation& call, const std::vector<std::string>& file
 }
 
 history::Filter filter_of(const Invocation& call, const HistoryArguments& arguments) {
-  history::Filter filter{
-      .devices = call.typed.devices,
-      .benchmarks = listed_names(arguments.benchmarks),
-      .metric = arguments.metric,
-      .labels = sorted(run_options({.where = arguments.where}, {}).where()),
-      .headline_only = arguments.headlines};
+  history::Filter filter{.devices = call.typed.devices,
+                         .benchmarks = listed_names(arguments.benchmarks),
+                         .metric = arguments.metric,
+                         .labels = sorted(run_options({.where = arguments.where}, {}).where()),
+                         .headline_only = arguments.headlines};
   if (const auto metric = filter.labels.extract("metric")) filter.metric = metric.mapped();
   if (!arguments.since.empty()) {
     filter.since = about_option("--since", [&] { return history::parse_time(arguments.since); });
@@ -117,14 +116,17 @@ history::Filter filter_of(const Invocation& call, const HistoryArguments& argume
 
 void add_remainder(render::Document& document, std::size_t shown, std::size_t total) {
   if (shown == total) return;
-  document.push_back({Block::kParagraph, fmt::format("Showing {} of {}; --limit shows more.", shown, total)});
+  document.push_back(
+      {Block::kParagraph, fmt::format("Showing {} of {}; --limit shows more.", shown, total)});
 }
 
 std::string list_runs(const Invocation& call, const v1::RunList& list) {
   if (call.format == Format::kJson) return to_json(list);
   if (call.format == Format::kCsv) return grid_csv(runs_grid(list.runs(), Audience::kPrograms));
-  render::Document document = {{.kind = Block::kTable, .grid = runs_grid(list.runs(), Audience::kPeople)}};
-  if (list.runs().empty()) document = {{Block::kParagraph, "No such runs in " + call.options.db + "."}};
+  render::Document document = {
+      {.kind = Block::kTable, .grid = runs_grid(list.runs(), Audience::kPeople)}};
+  if (list.runs().empty())
+    document = {{Block::kParagraph, "No such runs in " + call.options.db + "."}};
   add_remainder(document, list.runs_size(), list.total());
   return document_in_format(call, document);
 }
@@ -150,7 +152,8 @@ std::string why_no_series(const Store& store, const history::Filter& filter) {
   }
   if (benchmarks.empty()) return "the history has no results of the chosen hosts";
   for (const std::string& name : filter.benchmarks) {
-    if (std::ranges::count(benchmarks, name) == 0) return unknown_word("benchmark", name, benchmarks);
+    if (std::ranges::count(benchmarks, name) == 0)
+      return unknown_word("benchmark", name, benchmarks);
   }
   if (!filter.metric.empty() && std::ranges::count(metrics, filter.metric) == 0) {
     return unknown_word("metric", filter.metric, metrics);
@@ -186,7 +189,8 @@ ExitStatus prune(Invocation& call, const PruneArguments& arguments) {
   history::PruneRule rule{.dry_run = arguments.dry_run};
   if (!arguments.keep.empty()) rule.keep_runs = parse_count("--keep", arguments.keep);
   if (!arguments.older_than.empty()) {
-    rule.before = about_option("--older-than", [&] { return history::parse_time(arguments.older_than); });
+    rule.before =
+        about_option("--older-than", [&] { return history::parse_time(arguments.older_than); });
   }
   require_history(call.options);
   Store store(call.options.db, rule.dry_run ? Access::kRead : Access::kWrite);
@@ -216,8 +220,10 @@ void add_history_commands(Command& root) {
       .option("--where", "LABEL=VALUE,...", arguments->where, "Only figures with these labels")
       .flag("--headlines", arguments->headlines, "Only the figures of the short table")
       .flag("--points", arguments->points, "List every point, however many series there are")
-      .option("--since", "TIME", arguments->since, "A date such as 2026-01-31, or an age such as 30d")
-      .option("--limit", "COUNT", arguments->limit, "The most runs or series. Default in a table: 40");
+      .option("--since", "TIME", arguments->since,
+              "A date such as 2026-01-31, or an age such as 30d")
+      .option("--limit", "COUNT", arguments->limit,
+              "The most runs or series. Default in a table: 40");
 
   const auto rule = std::make_shared<PruneArguments>();
   history.add("prune", "Delete old runs")
@@ -225,7 +231,8 @@ void add_history_commands(Command& root) {
       .option("--keep", "COUNT", rule->keep, "Keep this many of the newest runs, however old")
       .flag("--dry-run", rule->dry_run, "Only say what would go")
       .example("history prune --older-than 90d")
-      .action({Format::kTable, Format::kJson}, [rule](Invocation& call) { return prune(call, *rule); });
+      .action({Format::kTable, Format::kJson},
+              [rule](Invocation& call) { return prune(call, *rule); });
 
   history.example("history")
       .example("--host lab-03 history --headlines")

@@ -26,13 +26,15 @@ std::string when(const google::protobuf::Timestamp& time) {
 
 std::string figure_of(const v1::Series& series) {
   return series.benchmark() + " " +
-         analysis::describe(
-             {.metric = series.metric(), .labels = sorted(series.labels()), .clock = series.clock()});
+         analysis::describe({.metric = series.metric(),
+                             .labels = sorted(series.labels()),
+                             .clock = series.clock()});
 }
 
 // The same figure comes once for each profile and method.
 std::string variant_of(const v1::Series& series) {
-  return fmt::format("{} profile, method {}", profile_name(series.profile()), series.method_version());
+  return fmt::format("{} profile, method {}", profile_name(series.profile()),
+                     series.method_version());
 }
 
 std::string device_of(const v1::Series& series) {
@@ -91,9 +93,10 @@ render::Grid runs_grid(const google::protobuf::RepeatedPtrField<v1::RunSummary>&
 }
 
 render::Grid points_grid(const v1::SeriesList& list) {
-  render::Grid grid{.header = {"host", "device_id", "benchmark", "method_version", "profile", "metric",
-                               "labels", "clock", "run_id", "measured_at", "status", "value", "unit",
-                               "ci_low", "ci_high", "comparable", "driver_version", "changes"}};
+  render::Grid grid{.header = {"host", "device_id", "benchmark", "method_version", "profile",
+                               "metric", "labels", "clock", "run_id", "measured_at", "status",
+                               "value", "unit", "ci_low", "ci_high", "comparable", "driver_version",
+                               "changes"}};
   const auto number = [](bool known, double value) {
     return known ? render::exact_number(value) : "";
   };
@@ -103,8 +106,8 @@ render::Grid points_grid(const v1::SeriesList& list) {
           {series.host(), series.device_id(), series.benchmark(),
            std::to_string(series.method_version()), v1::Profile_Name(series.profile()),
            series.metric(), labels_key(sorted(series.labels())), v1::Clock_Name(series.clock()),
-           point.run_id(), history::format_exact(point.measured_at()), v1::Status_Name(point.status()),
-           number(point.has_value(), point.value()), series.unit(),
+           point.run_id(), history::format_exact(point.measured_at()),
+           v1::Status_Name(point.status()), number(point.has_value(), point.value()), series.unit(),
            number(point.has_ci_low(), point.ci_low()), number(point.has_ci_high(), point.ci_high()),
            point.comparable() ? "true" : "false", point.driver_version(),
            join({point.changes().begin(), point.changes().end()}, "; ")});
@@ -120,13 +123,14 @@ render::Document series_in_full(const v1::SeriesList& list) {
                       .numeric = {1}};
     for (const v1::Point& point : series.points()) {
       const double factor = scale_for(point.value(), series.unit()).factor;
-      grid.rows.push_back(
-          {when(point.measured_at()),
-           point.has_value() ? format_value(point.value(), series.unit()) : status_name(point.status()),
-           point.has_ci_low() && point.has_ci_high()
-               ? format_number(point.ci_low() / factor) + "-" + format_number(point.ci_high() / factor)
-               : "",
-           point.run_id(), remarks_on(point)});
+      grid.rows.push_back({when(point.measured_at()),
+                           point.has_value() ? format_value(point.value(), series.unit())
+                                             : status_name(point.status()),
+                           point.has_ci_low() && point.has_ci_high()
+                               ? format_number(point.ci_low() / factor) + "-" +
+                                     format_number(point.ci_high() / factor)
+                               : "",
+                           point.run_id(), remarks_on(point)});
     }
     document.push_back({Block::kSubheading, fmt::format("{}: {}, {}", device_of(series),
                                                         figure_of(series), variant_of(series))});

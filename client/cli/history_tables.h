@@ -9,7 +9,8 @@ namespace clbench::cli {
 // Times are short for people, and exact for programs.
 enum class Audience { kPeople, kPrograms };
 
-render::Grid runs_grid(const google::protobuf::RepeatedPtrField<v1::RunSummary>& runs, Audience audience);
+render::Grid runs_grid(const google::protobuf::RepeatedPtrField<v1::RunSummary>& runs,
+                       Audience audience);
 
 // A row for each point, in base units.
 render::Grid points_grid(const v1::SeriesList& list);

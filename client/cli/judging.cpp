@@ -12,7 +12,8 @@
 namespace clbench::cli {
 namespace {
 
-std::string page_of(const Invocation& call, const history::Store& store, const v1::CheckReport& report) {
+std::string page_of(const Invocation& call, const history::Store& store,
+                    const v1::CheckReport& report) {
   history::Filter filter{.devices = call.options.devices};
   for (const v1::Subject& subject : report.checked()) {
     if (filter.hosts.empty() || filter.hosts.back() != subject.host()) {
@@ -69,7 +70,8 @@ void print_check(Invocation& call, const history::Store& store, const v1::CheckR
     case Format::kHtml:
       return call.out.write(page_of(call, store, report));
     default:
-      const std::size_t most = all ? std::numeric_limits<std::size_t>::max() : analysis::kBriefEntries;
+      const std::size_t most =
+          all ? std::numeric_limits<std::size_t>::max() : analysis::kBriefEntries;
       call.out.write(document_in_format(call, analysis::summary(report, most, preface)));
   }
 }

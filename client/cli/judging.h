@@ -12,7 +12,8 @@ namespace clbench::cli {
 
 inline const std::vector<Format> kCheckFormats = {Format::kTable,    Format::kJson, Format::kJunit,
                                                   Format::kMarkdown, Format::kCsv,  Format::kHtml};
-inline constexpr const char* kMaxAgeHelp = "How old results may be before they are missed. Default: 7d";
+inline constexpr const char* kMaxAgeHelp =
+    "How old results may be before they are missed. Default: 7d";
 inline constexpr const char* kAllAlertsHelp = "List every alert by itself, however many there are";
 
 // The hosts that the shared options name, with what is expected of them; nothing if none are named.

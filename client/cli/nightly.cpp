@@ -68,8 +68,9 @@ class Night {
 
   v1::CheckReport judge() const {
     // Read after the run, in which hosts given by address have told their names.
-    fleet::Inventory inventory = chosen_inventory(call_.options)
-                                     .value_or(fleet::Inventory{.hosts = {targets_.begin(), targets_.end()}});
+    fleet::Inventory inventory =
+        chosen_inventory(call_.options)
+            .value_or(fleet::Inventory{.hosts = {targets_.begin(), targets_.end()}});
     for (fleet::InventoryHost& host : inventory.hosts) {
       if (!options_.benchmarks().empty() && !host.import_only) {
         host.benchmarks = {options_.benchmarks().begin(), options_.benchmarks().end()};
@@ -80,7 +81,8 @@ class Night {
 
   // Says whether anything was measured.
   bool measure_again(const std::map<std::string, analysis::Suspect>& suspects) {
-    RunPlan plan{.options = options_, .deadline = deadline_ - (Clock::now() - start_), .remeasure = true};
+    RunPlan plan{
+        .options = options_, .deadline = deadline_ - (Clock::now() - start_), .remeasure = true};
     plan.options.clear_benchmarks();
     for (std::size_t i = 0; i < targets_.size(); ++i) {
       const v1::Host& host = first_.report.hosts(static_cast<int>(i));
@@ -113,8 +115,8 @@ class Night {
     if (targets_.empty()) return "Every host is import_only, so nothing was run.";
     const auto& hosts = first_.report.hosts();
     const auto sound = std::ranges::count(hosts, v1::STATUS_OK, &v1::Host::status);
-    std::string text = fmt::format("Run {}: {} of {} finished, in {}", first_.report.run_id(), sound,
-                                   render::counted(hosts.size(), "host"),
+    std::string text = fmt::format("Run {}: {} of {} finished, in {}", first_.report.run_id(),
+                                   sound, render::counted(hosts.size(), "host"),
                                    history::format_age(Clock::now() - start_));
     if (hosts_again_ > 0) text += "; " + render::counted(hosts_again_, "host") + " measured again";
     if (first_.interrupted) text += "; interrupted, so nothing was measured again";

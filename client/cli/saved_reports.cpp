@@ -17,21 +17,6 @@ namespace {
 // A default run of 1,000 devices, indented, takes about a third of this.
 constexpr std::uint64_t kMaxReportBytes = kGiB;
 
-v1::Report read_report(const std::string& name) {
-  const std::string text = read_file(name == "-" ? "/dev/stdin" : name, kMaxReportBytes);
-  v1::Report report;
-  about_option(name, [&] { from_json(text, report); });
-  if (report.schema_version() == 0) {
-    throw UsageError(name + " is not a report of `run --format json`: it has no schema_version");
-  }
-  if (report.schema_version() > kSchemaVersion) {
-    throw UsageError(name + " has schema version " + std::to_string(report.schema_version()) +
-                     ", which needs a newer clbench-client");
-  }
-  if (report.hosts().empty()) throw UsageError(name + " holds no hosts");
-  return report;
-}
-
 v1::Report find_report(const Invocation& call, const std::string& name) {
   std::error_code ignored;
   const bool like_path =
@@ -68,6 +53,21 @@ void keep_if(List& list, const Wanted& wanted) {
 }
 
 }  // namespace
+
+v1::Report read_report(const std::string& name) {
+  const std::string text = read_file(name == "-" ? "/dev/stdin" : name, kMaxReportBytes);
+  v1::Report report;
+  about_option(name, [&] { from_json(text, report); });
+  if (report.schema_version() == 0) {
+    throw UsageError(name + " is not a report of `run --format json`: it has no schema_version");
+  }
+  if (report.schema_version() > kSchemaVersion) {
+    throw UsageError(name + " has schema version " + std::to_string(report.schema_version()) +
+                     ", which needs a newer clbench-client");
+  }
+  if (report.hosts().empty()) throw UsageError(name + " holds no hosts");
+  return report;
+}
 
 v1::Report load_report(const Invocation& call, const std::string& name) {
   v1::Report report = find_report(call, name);

@@ -7,6 +7,9 @@
 
 namespace clbench::cli {
 
+// A whole JSON report; "-" is standard input. Throws UsageError.
+v1::Report read_report(const std::string& name);
+
 // The JSON file of this name ("-" is standard input), or else the recorded run, cut down to the
 // hosts and devices that the command line names. Throws UsageError.
 v1::Report load_report(const Invocation& call, const std::string& name);

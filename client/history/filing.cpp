@@ -165,7 +165,7 @@ FiledVisit file_host(const v1::Report& run, const v1::Host& host, const Recordin
                    .remeasure = recording.remeasure,
                    .position = recording.position,
                    .scope = recording.selective || recording.remeasure ? kSelective : kWhole,
-.selectors = recording.all_devices ? "\n" : "",
+                   .selectors = recording.all_devices ? "\n" : "",
                    .host = host};
   for (const std::string& each : recording.selectors) visit.selectors += clean_text(each) + "\n";
   const Time started_at = to_time(run.started_at());

@@ -76,7 +76,7 @@ class VisitWalk {
       record.device = *device;
       record.last_seen = time;
       for (const Listing& later : listings_) {
- if (later.should_have_had(*device, time)) record.absent_since = later.time;
+        if (later.should_have_had(*device, time)) record.absent_since = later.time;
       }
     }
     if (device->status() == record.device.status()) record.status_since = time;

@@ -127,9 +127,11 @@ class Writer {
     if (!stored.next()) {
       change_.set_hosts(change_.hosts() + 1);
       database_.insert(
-          "INSERT INTO visits (run, host, time, position, scope, selectors, failed, devices, results, description) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-          run, host, time, visit.position, visit.scope, visit.selectors, failed || has_failure(visit.host),
-          visit.host.devices_size(), added, Blob{serialize(visit.host)});
+          "INSERT INTO visits (run, host, time, position, scope, selectors, failed, devices, "
+          "results, description) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          run, host, time, visit.position, visit.scope, visit.selectors,
+          failed || has_failure(visit.host), visit.host.devices_size(), added,
+          Blob{serialize(visit.host)});
       database_.change("UPDATE hosts SET address = ?1 WHERE id = ?2 AND address != ?1",
                        visit.host.address(), host);
       return;
