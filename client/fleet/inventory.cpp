@@ -83,8 +83,11 @@ Inventory parse_inventory(std::string_view text, const std::string& file_name,
   try {
     const std::string normal = normalize_text(text);
     const std::vector<std::string> lines = split(normal, '\n');
-    const bool toml = std::ranges::any_of(
-        lines, [](const std::string& line) { return is_toml_line(without_comment(line)); });
+    const bool toml = std::ranges::any_of(lines, [&](const std::string& line) {
+      // In a .toml file, `hosts = lab-01` has lost its quotes and is no NAME=HOST.
+      const std::string_view content = without_comment(line);
+      return is_toml_line(content) || (file_name.ends_with(".toml") && content.find('=') != kNone);
+    });
     const InventoryFile file = toml ? read_toml(normal) : read_list(lines);
     if (file.listed == 0) throw UsageError(file_name + " lists no hosts");
     Inventory inventory = merge(file, groups);

@@ -292,8 +292,9 @@ toml::table parse(const std::string& text) {
 InventoryFile read_toml(const std::string& text) {
   const toml::table root = parse(text);
   if (const toml::node* node = root.get("version")) {
-    const Field version{"version", node};
-    if (version.count() != kFormatVersion) version.reject("must be 1 for this release of clbench");
+    if (node->value_exact<std::int64_t>() != kFormatVersion) {
+      Field{"version", node}.reject("must be 1, without quotes, for this release of clbench");
+    }
   }
   const Field top{"", &root};
   InventoryFile file{.defaults = read_settings(top, {"version", "groups", "hosts"})};

@@ -31,12 +31,20 @@ std::string read_text() {
   }
 }
 
+bool is_address(const std::string& text) {
+  try {
+    return parse_address(text, 0).text() == text;
+  } catch (const UsageError&) {
+    return false;
+  }
+}
+
 KnownAgents parse(const std::string& text) {
   KnownAgents known;
   if (!text.starts_with(kHeading)) return known;
   for (const std::string& line : split(text, '\n')) {
     const std::vector<std::string> cells = split(line, '\t');
-    if (cells.size() != kColumns || cells[1].empty()) continue;
+    if (cells.size() != kColumns || cells[1].empty() || !is_address(cells[0])) continue;
     int day = 0;
     std::from_chars(cells[3].data(), cells[3].data() + cells[3].size(), day);
     const KnownAgent agent{clean_text(cells[1]), cells[2],

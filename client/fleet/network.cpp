@@ -10,32 +10,52 @@ using std::chrono::milliseconds;
 constexpr milliseconds kTick{100};
 constexpr milliseconds kShortTick{4};
 
-// Thousands of handshakes begun at once would all end late, past their timeouts. A host that keeps
-// silent soon gives its place up, so that it does not hold the others back.
-constexpr std::size_t kMaxHandshakes = 64;
-constexpr Seconds kHandshakePatience{0.25};
+// Thousands of handshakes begun at once would all end late, past their timeouts, so only a few run
+// at a time. Hosts that keep silent give their places up, or they would hold the others back.
+class Handshakes {
+ public:
+  bool has_room() const { return open_.size() < kMostAtOnce; }
 
-struct Handshake {
-  const Session* session;
-  Time began;
+  void add(const Session& session) {
+    moved_at_ = now();
+    open_.push_back({&session, moved_at_});
+  }
+
+  void review() {
+    const Time time = now();
+    const auto ended = std::erase_if(open_, [&](const Entry& entry) {
+      return !entry.session->connecting() || time - entry.began > kLongestStay;
+    });
+    if (ended == 0 && time - moved_at_ > kLongestStandstill) open_.clear();
+  }
+
+ private:
+  static constexpr std::size_t kMostAtOnce = 64;
+  static constexpr Seconds kLongestStay{2};
+  static constexpr Seconds kLongestStandstill{0.2};
+
+  struct Entry {
+    const Session* session;
+    Time began;
+  };
+  std::vector<Entry> open_;
+  Time moved_at_{};
 };
 
 }  // namespace
 
 void Network::drive(const std::vector<std::unique_ptr<Session>>& sessions) {
-  std::vector<Handshake> handshakes;
+  Handshakes handshakes;
   std::size_t begun = 0;
   std::size_t first_open = 0;
   Time last_tick = now();
   for (;;) {
-    std::erase_if(handshakes, [time = now()](const Handshake& handshake) {
-      return !handshake.session->connecting() || time - handshake.began > kHandshakePatience;
-    });
+    handshakes.review();
     const bool ending =
         interrupts() > 0 || (options.deadline && now() > started + *options.deadline);
-    for (; begun < sessions.size() && (ending || handshakes.size() < kMaxHandshakes); ++begun) {
+    for (; begun < sessions.size() && (ending || handshakes.has_room()); ++begun) {
       sessions[begun]->advance();
-      handshakes.push_back({sessions[begun].get(), now()});
+      handshakes.add(*sessions[begun]);
     }
     if (now() - last_tick >= (tick_soon ? kShortTick : kTick)) {
       tick_soon = false;

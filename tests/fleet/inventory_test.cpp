@@ -29,7 +29,7 @@ std::vector<std::string> names(const Hosts& hosts) {
 }
 
 Inventory parse(const std::string& text, const std::vector<std::string>& groups = {}) {
-  return parse_inventory(text, "lab.toml", groups);
+  return parse_inventory(text, "lab", groups);
 }
 
 constexpr const char* kLab = R"(version = 1
@@ -242,19 +242,24 @@ TEST(Inventory, AMistakeGetsFileLineAndCause) {
                                          {"[group.b]", "did you mean 'groups'?"},
                                          {std::string(5000, '.'), "too many parts"}}) {
     EXPECT_THAT(usage_error([&text = line] { parse("[groups.a]\r\nhosts = ['a']\r\n" + text); }),
-                AllOf(StartsWith("lab.toml:3: "), HasSubstr(cause)));
+                AllOf(StartsWith("lab:3: "), HasSubstr(cause)));
   }
   for (const auto& [text, start] :
-       Cases{{"a\n\nb:x\n", "lab.toml:3: 'b:x' is not an address"},
-             {"hosts = [\n'a',\n'b:x']", "lab.toml:3: 'b:x'"},
-             {"a=10.0.0.1\na=10.0.0.2", "lab.toml:2: the name a is given to both"},
-             {"a[1-6000]\nb[1-6000]", "lab.toml:2: more than the limit"},
-             {"version = 2\nhosts = ['a']", "lab.toml:1: 'version' must be 1"},
+       Cases{{"a\n\nb:x\n", "lab:3: 'b:x' is not an address"},
+             {"hosts = [\n'a',\n'b:x']", "lab:3: 'b:x'"},
+             {"a=10.0.0.1\na=10.0.0.2", "lab:2: the name a is given to both"},
+             {"a[1-6000]\nb[1-6000]", "lab:2: more than the limit"},
+             {"version = 2\nhosts = ['a']", "lab:1: 'version' must be 1"},
              {"groups.a = { hosts = 'h', labels.x = 1 }\ngroups.b = { hosts = 'h', labels.x = 2 }",
-              "lab.toml:2: the group 'b' and another group of h disagree on the label 'x'"},
-             {"# nothing yet\n", "lab.toml lists no hosts"}}) {
+              "lab:2: the group 'b' and another group of h disagree on the label 'x'"},
+             {"# nothing yet\n", "lab lists no hosts"}}) {
     EXPECT_THAT(usage_error([&file = text] { parse(file); }), StartsWith(start));
   }
+}
+
+TEST(Inventory, ForgottenQuotesInATomlFileAreNotReadAsAName) {
+  EXPECT_THAT(usage_error([] { parse_inventory("hosts = lab-01", "lab.toml"); }),
+              StartsWith("lab.toml:1: "));
 }
 
 TEST(Inventory, MeansTheSameHoweverItIsSaved) {
@@ -284,7 +289,7 @@ TEST(Inventory, ADamagedFileIsReadOrRejectedByName) {
       text.replace(random() % text.size(), random() % 3, 1, letters[random() % letters.size()]);
     }
     const std::string message = usage_error([&] { parse(text); });
-    EXPECT_THAT(message, testing::AnyOf("(no error)", StartsWith("lab.toml")));
+    EXPECT_THAT(message, testing::AnyOf("(no error)", StartsWith("lab")));
     EXPECT_EQ(message, clean_text(message));
   }
 }
