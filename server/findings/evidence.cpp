@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -20,8 +21,10 @@ bool is_usable(const v1::Measurement& row) {
 }
 
 void append(std::string& text, std::string_view sentence) {
-  if (!text.empty() && !sentence.empty()) text += ' ';
-  text += sentence;
+  if (sentence.empty()) return;
+  if (!text.empty()) text += ' ';
+  text += static_cast<char>(std::toupper(static_cast<unsigned char>(sentence.front())));
+  text += sentence.substr(1);
 }
 
 }  // namespace
@@ -88,6 +91,12 @@ Row lowest(const Rows& rows) {
 std::string value_text(Row row) { return format_value(row->value(), row->unit()); }
 
 std::string size_text(Row row) { return format_size(static_cast<std::uint64_t>(size_of(row))); }
+
+std::string a_size(Row row) {
+  const std::string size = size_text(row);
+  const std::string whole = size.substr(0, size.find_first_of(". "));
+  return (whole.starts_with('8') || whole == "11" || whole == "18" ? "an " : "a ") + size;
+}
 
 std::string factor_text(double factor) {
   return fmt::format("{:.{}f}x", factor, factor < 9.95 ? 1 : 0);

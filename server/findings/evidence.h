@@ -68,6 +68,8 @@ Row lowest(const Rows& rows);
 // "48.6 GB/s", "128 MiB", "8.1x", "write".
 std::string value_text(Row row);
 std::string size_text(Row row);
+// "a 16 MiB", "an 8 MiB".
+std::string a_size(Row row);
 std::string factor_text(double factor);
 std::string transfer_word(Row row);
 
@@ -76,7 +78,7 @@ class Draft {
  public:
   Draft(std::string_view code, const Labels& labels);
 
-  // Each adds a sentence.
+  // Each adds a sentence, and gives it a capital.
   Draft& say(std::string_view sentence);
   Draft& advise(std::string_view sentence);
   // Makes it a note, and says why if a reason is given and it was not one already.

@@ -88,7 +88,7 @@ Verdict host_time_includes_wait(const Subject& subject) {
   const Row host = subject.row("host_time", {{"wait", "blocking"}});
   const Row enqueue = subject.row("host_time", {{"wait", "nonblocking"}});
   const Row device = subject.row("device_time", {{"wait", "blocking"}}, v1::CLOCK_DEVICE);
-  const Row overhead = subject.row("launch_overhead");
+  const Row overhead = subject.row("launch_overhead", {}, v1::CLOCK_DEVICE);
   if (!host) return std::nullopt;
   const bool enqueue_is_short = enqueue && enqueue->value() <= kMostlyWaiting * host->value();
   if (device ? device->value() < kMostlyWaiting * host->value() : !enqueue_is_short) {

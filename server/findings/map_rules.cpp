@@ -149,9 +149,9 @@ Verdict slow_map(const Subject& subject) {
   if (!worst) return std::nullopt;
   Draft draft("slow-map", common_labels(slow));
   const PlainCopy copy = plain_copy(subject, worst);
-  draft.say(fmt::format("On a {} {} buffer, {} takes {} ({}); a plain transfer {} {}.",
-                        size_text(worst), buffer_text(worst), step_text(worst), value_text(worst),
-                        rate_text(worst), copy.row ? "takes" : "over this link should take",
+  draft.say(fmt::format("On {} {} buffer, {} takes {} ({}); a plain transfer {} {}.", a_size(worst),
+                        buffer_text(worst), step_text(worst), value_text(worst), rate_text(worst),
+                        copy.row ? "takes" : "over this link should take",
                         format_value(copy.seconds, "s")));
   draft.cite({worst, subject.row(worst->metric(), labels_with(worst, {{"use", "first"}}))});
   if (is_kernel(worst)) {
@@ -182,8 +182,8 @@ Verdict slow_mapped_access(const Subject& subject) {
   const Row worst = highest(slow);
   if (!worst) return std::nullopt;
   Draft draft("slow-map", common_labels(slow));
-  draft.say(fmt::format("The host {} the mapping of a {} {} buffer at {}, as if it were uncached.",
-                        label_of(worst, "access") == "read" ? "reads" : "writes", size_text(worst),
+  draft.say(fmt::format("The host {} the mapping of {} {} buffer at {}, as if it were uncached.",
+                        label_of(worst, "access") == "read" ? "reads" : "writes", a_size(worst),
                         buffer_text(worst), rate_text(worst)));
   draft.advise(fmt::format("Map a CL_MEM_USE_HOST_PTR buffer, where the same access runs at {}.",
                            rate_text(ordinary(worst))));
@@ -235,9 +235,9 @@ Verdict write_map_reads_back(const Subject& subject) {
   if (!worst) return std::nullopt;
   Draft draft("write-map-reads-back", common_labels(reading));
   draft.note().say(fmt::format(
-      "Mapping a {} {} buffer for writing takes {} ({}): the driver first copies its contents to "
+      "Mapping {} {} buffer for writing takes {} ({}): the driver first copies its contents to "
       "the host.",
-      size_text(worst), buffer_text(worst), value_text(worst), rate_text(worst)));
+      a_size(worst), buffer_text(worst), value_text(worst), rate_text(worst)));
   const Row invalidate = invalidating(worst);
   const Row write =
       subject.row("copy_time", {{"direction", "h2d"}, {"size", label_of(worst, "size")}});

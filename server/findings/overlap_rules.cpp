@@ -1,6 +1,8 @@
 // Does a non-blocking transfer return, and does other work hide it?
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "proto/support/units.h"
 #include "server/findings/rules.h"
 
@@ -82,8 +84,8 @@ Row worst_of(const Rows& serial, const Rows& variants) {
 std::string hidden_text(Row row) { return format_percent(std::clamp(row->value(), 0.0, 1.0)); }
 
 void describe_serial(Row row, std::string_view work, Draft& draft) {
-  draft.say(fmt::format("A {} {} with {} memory overlaps {} by {}.", size_text(row),
-                        transfer_word(row), label_of(row, "memory"), work, hidden_text(row)));
+  draft.say(fmt::format("{} {} with {} memory overlaps {} by {}.", a_size(row), transfer_word(row),
+                        label_of(row, "memory"), work, hidden_text(row)));
   const v1::Timeline& timeline = row->timeline();
   if (timeline.parts_size() != 2) return;
   draft.say(fmt::format("Alone they take {} and {}; together, {}.",
@@ -95,7 +97,10 @@ void describe_serial(Row row, std::string_view work, Draft& draft) {
 // The total cannot tell a call that blocks from a copy put off until the wait. The call's share
 // can.
 void explain_serial_host(const Subject& subject, Row worst, Draft& draft) {
-  const Row share = subject.row("enqueue_share", labels_with(worst, {{"flush", ""}}));
+  // The calls are timed at other sizes than the overlaps, so take the nearest.
+  const Row share = greatest(
+      subject.rows("enqueue_share", labels_with(worst, {{"flush", ""}, {"size", ""}})),
+      [&](Row row) { return -std::abs(std::log((1 + size_of(row)) / (1 + size_of(worst)))); });
   if (!share) return;
   draft.cite({share});
   if (blocks(subject, share)) {
@@ -154,9 +159,9 @@ Verdict no_host_overlap(const Subject& subject) {
   explain_serial_host(subject, worst, draft);
   if (remedy) {
     draft.note().advise(fmt::format(
-        "Use {} memory{}: a {} {} then overlaps by {}.", label_of(remedy, "memory"),
+        "Use {} memory{}: {} {} then overlaps by {}.", label_of(remedy, "memory"),
         label_of(worst, "flush") == "false" ? " and call clFlush after the enqueue" : "",
-        size_text(remedy), transfer_word(remedy), hidden_text(remedy)));
+        a_size(remedy), transfer_word(remedy), hidden_text(remedy)));
   } else {
     draft.advise("No variant in this run hid the transfer.");
     draft.advise(subject.is_cpu() ? "Leave the device a free core, or map buffers and copy nothing."
@@ -185,10 +190,10 @@ Verdict no_compute_overlap(const Subject& subject) {
     draft.note("This is normal for a device that shares the host's memory.");
   }
   if (remedy) {
-    draft.note().advise(fmt::format(
-        "Use {} memory and {}: a {} {} then overlaps by {}.", label_of(remedy, "memory"),
-        label_of(remedy, "queues") == "two" ? "two queues" : "an out-of-order queue",
-        size_text(remedy), transfer_word(remedy), hidden_text(remedy)));
+    draft.note().advise(
+        fmt::format("Use {} memory and {}: {} {} then overlaps by {}.", label_of(remedy, "memory"),
+                    label_of(remedy, "queues") == "two" ? "two queues" : "an out-of-order queue",
+                    a_size(remedy), transfer_word(remedy), hidden_text(remedy)));
   } else {
     draft.advise(
         "No variant in this run hid the transfer. Keep data on the device between kernels.");

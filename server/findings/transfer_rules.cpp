@@ -113,8 +113,8 @@ Verdict pageable_slow(const Subject& subject) {
   Draft draft("pageable-slow", common_labels(slow));
   for (const Row row : slow) {
     const Row fast = sibling(subject, row, "pinned");
-    draft.say(fmt::format("A {} {} runs at {} with pageable memory and {} with pinned.",
-                          size_text(row), transfer_word(row), value_text(row), value_text(fast)));
+    draft.say(fmt::format("{} {} runs at {} with pageable memory and {} with pinned.", a_size(row),
+                          transfer_word(row), value_text(row), value_text(fast)));
     draft.cite({row, fast});
   }
   draft.advise(fmt::format(
@@ -138,8 +138,8 @@ Verdict above_link_limit(const Subject& subject) {
   if (!worst) return std::nullopt;
   return Draft("above-link-limit", common_labels(above))
       .say(fmt::format(
-          "A {} {} with {} memory shows {}, but a PCIe link of {} carries at most {}{}.",
-          size_text(worst), transfer_word(worst), label_of(worst, "memory"), value_text(worst),
+          "{} {} with {} memory shows {}, but a PCIe link of {} carries at most {}{}.",
+          a_size(worst), transfer_word(worst), label_of(worst, "memory"), value_text(worst),
           link_text(std::max(link.gigatransfers(), link.max_gigatransfers()),
                     std::max(link.width(), link.max_width())),
           format_value(ceiling * ways(worst), "B/s"), ways(worst) > 1 ? " both ways" : ""))

@@ -11,6 +11,8 @@ namespace {
 
 // An interval wider than this share of its value hides the losses that are worth an alert.
 constexpr double kWideInterval = 0.3;
+// The share of its top clock that a card keeps under a full load at its usual power limit.
+constexpr double kUsualCappedClock = 0.7;
 
 template <typename Predicate>
 Rows all_rows(const Subject& subject, Predicate keep) {
@@ -26,20 +28,16 @@ bool surely_disagrees(Row row) {
 
 std::string disagreement_text(Row row) {
   const std::string command = label_of(row, "command");
-  if (!is_measured(*row))
-    return fmt::format("The event of a {} is unusable: {}.", command, row->reason());
   const double ratio = row->value();
   if (ratio < 0) return fmt::format("The event of a {} ends before it starts.", command);
   return fmt::format("The event of a {} shows {} the time that the host's clock measures.", command,
                      ratio > 1 ? factor_text(ratio) : format_percent(ratio) + " of");
 }
 
-// A card at its power limit under full load is working as designed. So is one that its
-// administrator holds at a lower clock.
-bool is_by_design(const std::string& reason) {
-  const std::string words = to_lower(reason);
-  const auto has = [&](const char* word) { return words.find(word) != std::string::npos; };
-  return (has("power") && !has("brake")) || has("setting") || has("idle");
+// A card that gives up a little of its clock at its power limit is working as designed.
+bool is_at_power_limit(const v1::Context& context) {
+  return context.throttle_reasons_size() == 1 && context.throttle_reasons(0) == "power cap" &&
+         context.core_clock_hertz() >= kUsualCappedClock * context.max_core_clock_hertz();
 }
 
 // Shares and overlaps can be near zero, so their width is taken against the whole.
@@ -63,6 +61,11 @@ Verdict event_timer_unreliable(const Subject& subject) {
   draft.say(disagreement_text(worst));
   if (!withheld.empty()) draft.say("Device times are withheld; host times stand.");
   if (!surely_disagrees(worst)) draft.note("The samples scatter, so a busy host may be the cause.");
+  const bool only_maps =
+      std::ranges::all_of(wrong, [](Row row) { return label_of(row, "command").ends_with("map"); });
+  if (only_maps && subject.is_cpu()) {
+    draft.note("On a CPU device a map has little to time, so this may be a wait for a core.");
+  }
   return draft
       .advise(
           "Time commands with the host's clock, around the enqueue and the wait. `--trace` "
@@ -101,8 +104,8 @@ Verdict throttled(const Subject& subject) {
   if (context.has_temperature_celsius()) {
     draft.say(fmt::format("It was at {:.0f} °C.", context.temperature_celsius()));
   }
-  if (!reasons.empty() && std::ranges::all_of(reasons, is_by_design)) {
-    draft.note().advise("Compare these figures only with cards that have the same limits set.");
+  if (is_at_power_limit(context)) {
+    draft.note().advise("Compare these figures only with cards that have the same power limit.");
   } else {
     draft.advise(
         "These figures understate the device. Check its cooling and its power supply, "

@@ -52,7 +52,7 @@ TEST(FieldCase, XeonPhiIsExplainedByTheTimeInTheCall) {
   EXPECT_THAT(put_off.finding("no-host-overlap").message(), HasSubstr("put off until"));
 
   Figures blocking = xeon_phi(0.9993);
-  blocking.nonblocking("direction=h2d,memory=pinned,size=1GB", 0.160, 0.001);
+  blocking.nonblocking("direction=h2d,memory=pinned,size=512MiB", 0.160, 0.001);
   EXPECT_THAT(blocking.verdicts(),
               ElementsAre("warning nonblocking-blocks", "note no-host-overlap"));
   EXPECT_THAT(blocking.finding("no-host-overlap").message(), HasSubstr("call itself blocks"));

@@ -186,6 +186,15 @@ TEST(EventTimer, IsNotBlamedForABusyHost) {
   EXPECT_THAT(figures.verdicts(), ElementsAre("note event-timer-unreliable"));
 }
 
+TEST(EventTimer, IsNotBlamedForAFreeMapOnACpu) {
+  Figures figures;
+  figures.device.set_type(v1::DEVICE_TYPE_CPU);
+  figures.add("timer_agreement", "command=unmap", 0.001);
+  EXPECT_THAT(figures.verdicts(), ElementsAre("note event-timer-unreliable"));
+  figures.add("timer_agreement", "command=kernel", 0.001);
+  EXPECT_THAT(figures.verdicts(), ElementsAre("warning event-timer-unreliable"));
+}
+
 TEST(FinishReturnsEarly, NeedsOneEarlyReturn) {
   Figures figures;
   v1::Measurement& share = figures.add("early_finish_share", "", 0);
@@ -232,8 +241,12 @@ TEST(Throttled, WarnsOfHeatAndNotesAPowerCap) {
   v1::Context& context = *figures.result.mutable_context();
   context.set_throttled(true);
   context.add_throttle_reasons("power cap");
+  context.set_max_core_clock_hertz(2e9);
+  context.set_core_clock_hertz(0.8e9);
+  EXPECT_THAT(figures.verdicts(), ElementsAre("warning throttled"));
+  context.set_core_clock_hertz(1.7e9);
   EXPECT_THAT(figures.verdicts(), ElementsAre("note throttled"));
-  context.add_throttle_reasons("thermal slowdown");
+  context.add_throttle_reasons("temperature");
   context.set_temperature_celsius(91);
   EXPECT_THAT(figures.verdicts(), ElementsAre("warning throttled"));
   EXPECT_THAT(figures.finding("throttled").message(), HasSubstr("91 °C"));
