@@ -1,0 +1,1 @@
+clbench_test(fault_tests clbench_simulated)
