@@ -8,7 +8,8 @@ add_administrator() {
     on "$host" useradd --create-home --shell /bin/bash admin
     on "$host" sh -c 'echo "admin ALL=(ALL) NOPASSWD: ALL" >/etc/sudoers.d/admin'
   done
-  as admin lab-head 'cp /srv/packages/*.deb .; ssh-keygen -q -t ed25519 -N "" -f .ssh/id_ed25519
+  as admin lab-head 'cp /srv/packages/*.deb .; mkdir -m 700 .ssh
+    ssh-keygen -q -t ed25519 -N "" -f .ssh/id_ed25519
     ssh-keyscan -t ed25519 lab-01 lab-02 lab-03 >.ssh/known_hosts 2>/dev/null'
   for host in lab-01 lab-02 lab-03; do
     as admin lab-head 'cat .ssh/id_ed25519.pub' |
