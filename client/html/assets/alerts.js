@@ -35,7 +35,7 @@ function alertItem(alert, rows, tone) {
     : el('b', {}, [alert.host, alert.device].filter(Boolean).join(' · '));
   return el('li', {},
     badge(tone, alert.kind),
-    el('div', {}, subject, ' ', alert.message),
+    el('div', {}, subject, ': ', alert.message),
     alert.since > 0 && el('time', {}, `since ${formatTime(alert.since)}`));
 }
 
@@ -79,7 +79,7 @@ function fleetFindingsSection(findings, rows, choose) {
     const { host, device } = rows[finding.example];
     return el('li', {}, severityBadge(finding), el('div', {},
       el('code', {}, finding.code), ' on ', button(counted(finding.devices, 'device'), () => choose(finding.code)),
-      el('p', {}, el('a', { href: deviceAddress(host.name, device.id) }, host.name), ' ', finding.message),
+      el('p', {}, el('a', { href: deviceAddress(host.name, device.id) }, host.name), ': ', finding.message),
       finding.advice && el('p', { class: 'advice' }, finding.advice)));
   });
   return items.length > 0 && section('fleet-findings', 'Findings', shortList(items, 'finding'));

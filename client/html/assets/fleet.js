@@ -18,6 +18,8 @@ function fleetRows({ devices, hosts, check, columns }) {
     const counts = [alerts.length, device.problems.length, lagging, device.warnings.length];
     return {
       index, device, host, alerts,
+      // Warnings alone do not count: most describe a model or driver, and all of its devices share them.
+      needsAttention: alerts.length + device.problems.length + lagging > 0,
       // Each count outweighs all that follow it.
       concern: counts.reduce((sum, count) => sum * 100 + Math.min(count, 99), 0),
       words: [
@@ -57,7 +59,7 @@ function chosenRows(rows, columns, { filter, concernOnly, sort, reversed }) {
     return sign * (columns[sort].better || 1) * (second - first);
   };
   return rows
-    .filter((row) => (!concernOnly || row.concern > 0) && words.every((word) => row.words.includes(word)))
+    .filter((row) => (!concernOnly || row.needsAttention) && words.every((word) => row.words.includes(word)))
     .sort((a, b) => byChoice(a, b) || byName(a, b));
 }
 
@@ -172,13 +174,14 @@ function fleetControls(columns, state, update) {
   filter.addEventListener('input', () => update({ filter: filter.value }));
   const names = [...new Set(columns.map((column) => column.benchmark))];
   const benchmark = el('select', { id: 'benchmark', 'aria-label': 'Benchmark' },
-    new Option('All benchmarks', ''), names.map((name) => new Option(name, name)));
+    new Option(`All benchmarks (${names.length})`, ''), names.map((name) => new Option(name, name)));
   benchmark.value = state.benchmark;
   benchmark.addEventListener('change', () => update({ benchmark: benchmark.value }));
   const concern = el('input', { id: 'concern', type: 'checkbox' });
   concern.checked = state.concernOnly;
   concern.addEventListener('change', () => update({ concernOnly: concern.checked }));
-  return [filter, benchmark, el('label', {}, concern, ' Needs attention')];
+  const title = 'An alert, a failure or a poor outlier';
+  return [filter, benchmark, el('label', { title }, concern, ' Needs attention')];
 }
 
 /**

@@ -39,9 +39,8 @@ function sizePower(figure) {
  */
 function sizeAxis(figures) {
   const powers = figures.map(sizePower);
-  const margin = new Set(powers).size === 1 ? 1 : 0;
-  const low = Math.floor(Math.min(...powers)) - margin;
-  const high = Math.ceil(Math.max(...powers)) + margin;
+  const low = Math.floor(Math.min(...powers));
+  const high = Math.max(low + 1, Math.ceil(Math.max(...powers)));
   /** @type {Axis['ticks']} */
   const ticks = [];
   for (let power = low; power <= high; power += Math.ceil((high - low) / MOST_SIZE_TICKS)) {
@@ -68,8 +67,8 @@ function sweepChart(figures, fixed, variants) {
   const yWithin = (value) => y(Math.min(Math.max(value, up.low), up.high));
 
   for (const [variant, line] of groupBy(figures, (figure) => variantOf(figure, fixed))) {
-    if (!variants.includes(variant)) variants.push(variant);
-    const style = `line-${variants.indexOf(variant) % LINE_STYLES}`;
+    if (variant && !variants.includes(variant)) variants.push(variant);
+    const style = `line-${Math.max(0, variants.indexOf(variant)) % LINE_STYLES}`;
     line.sort((a, b) => sizePower(a) - sizePower(b));
     node.append(svg('g', { class: `line ${style}` },
       polyline(line.map((figure) => [x(sizePower(figure)), y(figure.value ?? 0)])),
@@ -88,12 +87,22 @@ function sweepChart(figures, fixed, variants) {
   return chartCard(title, aside, node, legend);
 }
 
+/**
+ * Whether any variant was measured at more than one size.
+ * @param {Figure[]} figures
+ */
+function hasCurve(figures) {
+  return groupBy(figures, (figure) => variantOf(figure, ['size'])).size < figures.length;
+}
+
 /** @param {Figure[][]} sweeps */
 function sweepCharts(sweeps) {
   return chartGrid(sweeps.flatMap((sweep) => {
     /** @type {string[]} */
     const variants = [];
-    return splitSweep(sweep).map(({ figures, fixed }) => sweepChart(figures, fixed, variants));
+    return splitSweep(sweep)
+      .filter(({ figures }) => hasCurve(figures))
+      .map(({ figures, fixed }) => sweepChart(figures, fixed, variants));
   }));
 }
 
@@ -101,8 +110,7 @@ function sweepCharts(sweeps) {
 function sweepsSection(figures) {
   const sized = figures.filter((figure) => figure.value !== null && Number.isFinite(sizePower(figure)));
   const metrics = groupBy(sized, (each) => JSON.stringify([each.benchmark, each.metric, each.unit, each.deviceClock]));
-  const sweeps = [...metrics.values()].filter((sweep) =>
-    groupBy(sweep, (figure) => variantOf(figure, ['size'])).size < sweep.length);
+  const sweeps = [...metrics.values()].filter(hasCurve);
   const bandwidths = sweeps.filter(([first]) => first.unit === 'B/s');
   const others = sweeps.filter(([first]) => first.unit !== 'B/s');
   return section('sweeps', 'Bandwidth against size',

@@ -1,6 +1,6 @@
 // What overlapped: the parts one after the other, above the same parts started together.
 
-const TIMELINE = { left: 76, right: 8, lane: 20, gap: 3, apart: 12 };
+const TIMELINE = { left: 76, right: 8, lane: 20, gap: 3, apart: 12, letter: 5.5 };
 const TIMELINES_SHOWN = 6;
 
 /** @param {Figure} figure */
@@ -14,11 +14,12 @@ function timelineChart(figure) {
   const bar = (index, start, y) => {
     const [name, alone] = parts[index];
     const text = `${name} ${formatValue(alone, 's')}`;
-    // A nested picture clips a label that is longer than its bar.
-    return svg('svg', { x: x(start), y, width: Math.max(1, x(start + alone) - x(start)), height: TIMELINE.lane },
+    const width = Math.max(1, x(start + alone) - x(start));
+    const fitting = [text, name].find((label) => (label.length + 1) * TIMELINE.letter < width);
+    return svg('svg', { x: x(start), y, width, height: TIMELINE.lane },
       svg('title', {}, text),
       svg('rect', { class: `part line-${index % LINE_STYLES}`, width: '100%', height: '100%', rx: 3 }),
-      svg('text', { class: 'on-part', x: 6, y: 14 }, text));
+      svg('text', { class: 'on-part', x: 6, y: 14 }, fitting));
   };
 
   // Only durations are measured, so the first part is drawn from the start and the others up to the end.

@@ -152,7 +152,8 @@ interface Row {
   device: Device;
   host: Host;
   alerts: Alert[];
-  /** Above 0 if the device needs attention; the higher, the more. */
+  needsAttention: boolean;
+  /** The default order: the higher, the sooner. */
   concern: number;
   /** What the filter searches, in lower case. */
   words: string;
