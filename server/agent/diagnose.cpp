@@ -44,7 +44,7 @@ void check_certificate(const v1::Host& agent, v1::DiagnoseResponse& response) {
       std::chrono::system_clock::now());
   if (left >= kRenewalTime) return;
   *response.add_diagnoses() =
-      diagnosis("agent-certificate", v1::HEALTH_NOTE, agent.name(),
+      diagnosis("agent-certificate-expiring", v1::HEALTH_NOTE, agent.name(),
                 fmt::format("the agent's certificate has {} whole day(s) left", left.count()),
                 "Issue a new one with `clbench-client certs issue`, and restart the agent.");
 }

@@ -1,6 +1,7 @@
 #include "server/agent/probe.h"
 
 #include <poll.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
 #include <set>
@@ -41,6 +42,8 @@ void exit_with_agent() {
 }  // namespace
 
 void serve_probe(const fs::path& root, bool use_nvml) {
+  // Started through /proc/self/exe, it would show as "exe".
+  ::prctl(PR_SET_NAME, "clbench-probe");
   exit_with_agent();
   std::optional<host::Nvml> nvml;
   std::string nvml_error;

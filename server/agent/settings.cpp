@@ -23,15 +23,17 @@ using Node = const toml::node&;
 using Readers = std::map<std::string, std::function<void(Node)>>;
 
 std::string text_of(Node node) {
-  const std::string text(trim(node.value_exact<std::string>().value_or("")));
-  if (text.empty()) throw UsageError("expected some text in quotes");
+  if (!node.is_string()) throw UsageError("expected some text in quotes");
+  std::string text(trim(node.as_string()->get()));
+  if (text.empty()) throw UsageError("the value is empty; leave the key out for its default");
   return text;
 }
 
 std::size_t count_of(Node node, std::int64_t least, std::int64_t most) {
   const auto count = node.value_exact<std::int64_t>();
   if (!count || count < least || count > most) {
-    throw UsageError(fmt::format("expected a whole number from {} to {}", least, most));
+    throw UsageError(
+        fmt::format("expected a whole number from {} to {}, without quotes", least, most));
   }
   return *count;
 }

@@ -52,6 +52,19 @@ TEST_F(Service, StreamsARunInOrder) {
   EXPECT_TRUE(agent->has_no_children());
 }
 
+TEST_F(Service, CallsPastTheLimitForTracesAreCountedAsDropped) {
+  drivers.script("a", "transfer", Arguments(10, "trace 1000 " + std::string(4000, 'x')));
+  start();
+  int kept = 0;
+  unsigned dropped = 0;
+  for (const v1::RunResponse& event : stream("options {trace: true}")) {
+    kept += event.calls().trace().calls_size();
+    dropped += event.calls().trace().dropped();
+  }
+  EXPECT_EQ(kept, 8000);
+  EXPECT_EQ(dropped, 2000);
+}
+
 TEST_F(Service, RefusesBadRequestsWithTheirCause) {
   start();
   EXPECT_THAT(error_of([&] { run("benchmarks: 'lanch'"); }),

@@ -21,7 +21,7 @@ class FakeDrivers {
   // It can change while an agent runs. A benchmark's default is {"measure"}. The steps are:
   //   measure [VALUE]     one headline figure        bulk COUNT     that many figures
   //   variant TEXT        announce a variant         call NAME      set the call in progress
-  //   print TEXT          write to standard output   trace COUNT    that many traced calls
+  //   print TEXT          write to standard output   trace COUNT [ARGUMENTS]   traced calls
   //   fail TEXT           end with STATUS_FAILED     garbage        break the protocol
   //   crash, hang, exit   abort, never answer, exit with status 3
   //   append FILE TEXT    add a line to a file       put FILE TEXT  replace a file by a line

@@ -91,7 +91,9 @@ void take_step(const std::string& step, wire::Event::Done& done) {
     send(event);
   } else if (verb == "trace") {
     for (int i = 0; i < std::stoi(rest); ++i) {
-      event.mutable_trace()->add_calls()->set_call("clFinish");
+      v1::TracedCall& call = *event.mutable_trace()->add_calls();
+      call.set_call("clFinish");
+      call.set_arguments(text);
     }
     send(event);
   } else if (verb == "call") {
