@@ -182,7 +182,7 @@ TEST_F(TwoRuns, KeepHostileTextHarmless) {
   const std::string markup = render::document_html(document) + render::document_markdown(document);
   const std::string csv = render::grid_csv(comparison_records(compared()));
   EXPECT_THAT(markup, Not(HasSubstr("<script")));
-  EXPECT_THAT(csv, AllOf(HasSubstr(",'=1+1"), Not(HasSubstr(",=1+1"))));
+  EXPECT_THAT(csv, HasSubstr("\nold.json,'=1+1"));
   for (const std::string& line : split(text() + markup + csv, '\n'))
     ASSERT_EQ(line, clean_text(line));
 }

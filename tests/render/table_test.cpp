@@ -197,13 +197,13 @@ TEST(Table, MergesFindingsAcrossSizesAndDevicesWorstFirst) {
 
 TEST(Table, ShowsFortyDevicesOnceEachAfterAnOverview) {
   std::vector<v1::Measurement> cells;
-  for (int i = 1; i <= 40; ++i) cells.push_back(bandwidth("Pinned", (100 + 4 * i) * 1e9));
+  for (int i = 1; i <= 40; ++i) cells.push_back(bandwidth("Pinned", (200 + 4 * i) * 1e9));
   const std::string text = table(lab_of(cells));
   EXPECT_THAT(text, HasSubstr("[1-40] lab-[01-40]: Card"));
-  EXPECT_THAT(text, ContainsRegex("104 \\[1\\] +182 +260 \\[40\\]\n"));
+  EXPECT_THAT(text, ContainsRegex("204 \\[1\\] +282 +360 \\[40\\]\n"));
   for (int i = 2; i < 40; ++i) {
     EXPECT_EQ(occurrences(text, fmt::format(" lab-{:02}", i)), 1) << i;
-    EXPECT_EQ(occurrences(text, fmt::format(" {}", 100 + 4 * i)), 1) << i;
+    EXPECT_EQ(occurrences(text, fmt::format(" {}", 200 + 4 * i)), 1) << i;
   }
 }
 
