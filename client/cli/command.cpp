@@ -51,7 +51,7 @@ class Help : public CLI::Formatter {
     const auto shared = root.get_options([&](const CLI::Option* option) {
       return option != root.get_help_ptr() && option != root.get_version_ptr();
     });
-    return make_group("Options of every command", false, shared) + app->get_footer();
+    return make_group("Options of every command", false, shared).substr(1) + app->get_footer();
   }
 
  private:

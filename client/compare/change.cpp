@@ -50,7 +50,8 @@ void judge(v1::Change& change) {
     return;
   }
   v1::Estimate& estimate = by_difference ? *change.mutable_difference() : *change.mutable_ratio();
-  estimate.set_value(by_difference ? shift : change.candidate().value() / change.baseline().value());
+  estimate.set_value(by_difference ? shift
+                                   : change.candidate().value() / change.baseline().value());
   const double low = shift - std::hypot(after.below, before.above);
   const double high = shift + std::hypot(after.above, before.below);
   if (!has_interval(change.baseline()) || !has_interval(change.candidate()) ||

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
 #include "client/render/facts.h"
@@ -44,19 +45,36 @@ std::string row_name(const v1::Change& change, bool by_title) {
          (change.clock() == v1::CLOCK_DEVICE ? " (device clock)" : "");
 }
 
-// "×0.52 (0.50..0.54)" or "+0.40 (0.35..0.45)".
-std::string change_words(const v1::Change& change) {
-  if (change.change_case() == v1::Change::CHANGE_NOT_SET) return "";
+std::string amount_words(const v1::Change& change, double value) {
+  if (change.has_ratio() && value < 0.1) return fmt::format("{:.2g}", value);
+  return render::number_text(value, value < 10 ? "ratio" : "", {1, ""});
+}
+
+// "×0.52" and "worse (0.50..0.54)", or "+0.40" and "cannot tell".
+render::Fields outcome_fields(const v1::Change& change) {
+  const std::string verdict = verdict_words(change.verdict());
+  if (change.change_case() == v1::Change::CHANGE_NOT_SET) return {"", verdict};
   const v1::Estimate& estimate = change.has_ratio() ? change.ratio() : change.difference();
-  const auto number = [&](double value) {
-    const bool plain = change.has_difference() || (value >= 0.1 && value < 10);
-    return render::figure_words(value, plain ? "ratio" : "");
+  const std::string amount = amount_words(change, estimate.value());
+  const std::string sign = change.has_ratio() ? "×" : amount.starts_with('-') ? "" : "+";
+  if (change.verdict() == v1::VERDICT_CANNOT_TELL) return {sign + amount, verdict};
+  return {sign + amount,
+          fmt::format("{} ({}..{})", verdict, amount_words(change, estimate.ci_low()),
+                      amount_words(change, estimate.ci_high()))};
+}
+
+// The unit, then both figures in it.
+render::Fields figure_fields(const v1::Change& change) {
+  std::vector<double> values;
+  if (change.has_baseline()) values.push_back(change.baseline().value());
+  if (change.has_candidate()) values.push_back(change.candidate().value());
+  std::ranges::sort(values);
+  const Scale scale = values.empty() ? Scale{1, ""} : render::row_scale(values, change.unit());
+  const auto figure = [&](bool known, const v1::Estimate& estimate) {
+    return known ? render::number_text(estimate.value(), change.unit(), scale) : "none";
   };
-  const std::string middle(trim(number(estimate.value())));
-  const std::string sign = change.has_ratio() ? "×" : middle.starts_with('-') ? "" : "+";
-  if (!estimate.has_ci_low()) return sign + middle;
-  return fmt::format("{}{} ({}..{})", sign, middle, trim(number(estimate.ci_low())),
-                     trim(number(estimate.ci_high())));
+  return {scale.name, figure(change.has_baseline(), change.baseline()),
+          figure(change.has_candidate(), change.candidate())};
 }
 
 // Gives each distinct reason a letter.
@@ -89,9 +107,9 @@ std::vector<const v1::Change*> rows_of(const v1::DevicePair& pair, const std::st
     if (change.headline() && has_both(change)) comparable.insert(change.title());
   }
   if (detail == render::Detail::kAll) return all;
-  const bool any_both = std::ranges::any_of(all, [](const auto* one) { return has_both(*one); });
+
   std::erase_if(all, [&](const v1::Change* change) {
-    if (comparable.empty() && any_both) return !has_both(*change);
+    if (comparable.empty() && has_both(*change)) return false;
     return !change->headline() || (!has_both(*change) && comparable.contains(change->title()));
   });
   return all;
@@ -100,19 +118,16 @@ std::vector<const v1::Change*> rows_of(const v1::DevicePair& pair, const std::st
 void add_changes(render::Document& document, const v1::DevicePair& pair, render::Detail detail) {
   std::vector<std::string> benchmarks;
   for (const v1::Change& change : pair.changes()) render::add_once(benchmarks, change.benchmark());
-  render::Grid grid{{"", "Baseline", "Candidate", "Change (95%)", "Verdict"}, {}, {1, 2}};
+  render::Grid grid{{"", "", "A", "B", "", "B against A (95%)"}, {}, {1, 2, 3, 4}, true};
   Footnotes footnotes;
   for (const std::string& benchmark : benchmarks) {
     grid.rows.push_back({benchmark});
     for (const v1::Change* change : rows_of(pair, benchmark, detail)) {
-      const auto figure = [&](bool known, const v1::Estimate& estimate) {
-        return known ? render::figure_words(estimate.value(), change->unit()) : "none";
-      };
-      grid.rows.push_back({row_name(*change, detail == render::Detail::kHeadlines),
-                           figure(change->has_baseline(), change->baseline()),
-                           figure(change->has_candidate(), change->candidate()),
-                           change_words(*change),
-                           verdict_words(change->verdict()) + footnotes.mark(change->reason())});
+      render::Fields& row = grid.rows.emplace_back();
+      row.push_back(row_name(*change, detail == render::Detail::kHeadlines));
+      std::ranges::copy(figure_fields(*change), std::back_inserter(row));
+      std::ranges::copy(outcome_fields(*change), std::back_inserter(row));
+      row.back() += footnotes.mark(change->reason());
     }
   }
   if (!grid.rows.empty()) document.push_back({Block::kTable, "", std::move(grid)});
@@ -138,9 +153,9 @@ void add_pair(render::Document& document, const v1::DevicePair& pair, render::De
       {Block::kHeading, device_words(pair.candidate()) + pairing_words(pair.pairing())});
   const std::string other =
       pair.pairing() == v1::PAIRING_SAME_DEVICE ? "" : ", " + device_words(pair.baseline());
-  document.push_back({Block::kItem, "Baseline: " + pair.baseline().input() + other});
-  document.push_back({Block::kItem, "Candidate: " + pair.candidate().input()});
-  render::Grid context{{"Context", "Baseline", "Candidate"}};
+  document.push_back({Block::kItem, "A, the baseline: " + pair.baseline().input() + other});
+  document.push_back({Block::kItem, "B, the candidate: " + pair.candidate().input()});
+  render::Grid context{{"Context", "A", "B"}};
   const auto known = [](const std::string& value) { return value.empty() ? "unknown" : value; };
   for (const v1::ContextDifference& one : pair.context()) {
     context.rows.push_back({one.title(), known(one.baseline()), known(one.candidate())});

@@ -10,12 +10,15 @@ namespace {
 constexpr std::size_t kGap = 2;
 constexpr std::size_t kIndent = 2;
 constexpr std::size_t kNarrowestColumn = 7;
-// A column widens for its host's name up to the first, and with room to spare up to the second.
+// A column widens this far for a word of its device's name, for its host's, and with room to spare.
+constexpr std::size_t kDeviceWordWidth = 9;
 constexpr std::size_t kHostWidth = 12;
 constexpr std::size_t kWidestColumn = 24;
-constexpr std::size_t kDeviceLines = 2;
+constexpr std::size_t kDeviceLines = 3;
 // Rather than split the table, row names wrap down to this width.
 constexpr std::size_t kNarrowestLabel = 26;
+// The most that row names take of each band.
+constexpr std::size_t kLabelPercent = 44;
 
 struct Width {
   std::size_t total = 0;
@@ -41,7 +44,10 @@ std::size_t indent_of(const SheetLine& line) {
 Width column_width(const std::vector<SheetLine>& lines, std::size_t column,
                    const Heading& heading) {
   std::size_t number = 0;
-  Width width{std::clamp(display_width(heading.host), kNarrowestColumn, kHostWidth)};
+  std::size_t word = display_width(heading.host);
+  for (const std::string& one : split(heading.device, ' '))
+    word = std::max(word, std::min(display_width(one), kDeviceWordWidth));
+  Width width{std::clamp(word, kNarrowestColumn, kHostWidth)};
   for (const SheetLine& line : lines) {
     if (line.cells.empty()) continue;
     const SheetCell& cell = line.cells[column];
@@ -62,17 +68,19 @@ std::size_t band_width(const Band& band) {
 
 // Shares spare room among the columns whose headings would be cut or wrapped.
 void widen(Band& band, const std::vector<Heading>& headings, std::size_t room) {
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (std::size_t i = 0; i < band.widths.size() && band_width(band) < room; ++i) {
+  while (band_width(band) < room) {
+    Width* narrowest = nullptr;
+    for (std::size_t i = 0; i < band.widths.size(); ++i) {
       const Heading& heading = headings[band.first + i];
       const std::size_t wanted =
           std::max({display_width(heading.host), display_width(heading.device),
                     display_width(heading.twin)});
-      if (band.widths[i].total >= std::min(wanted, kWidestColumn)) continue;
-      ++band.widths[i].total;
-      grew = true;
+      Width& width = band.widths[i];
+      if (width.total >= std::min(wanted, kWidestColumn)) continue;
+      if (narrowest == nullptr || width.total < narrowest->total) narrowest = &width;
     }
+    if (narrowest == nullptr) return;
+    ++narrowest->total;
   }
 }
 
@@ -90,7 +98,7 @@ Layout lay_out(const std::vector<SheetLine>& lines, const std::vector<Heading>& 
   }
   const std::size_t needed = layout.unit + band_width(whole);
   const bool one_band = needed + std::min(layout.label, kNarrowestLabel) <= limit;
-  layout.label = std::min(layout.label, one_band ? limit - needed : limit * 2 / 5);
+  layout.label = std::min(layout.label, one_band ? limit - needed : limit * kLabelPercent / 100);
   const std::size_t room = limit - layout.label - layout.unit;
   for (std::size_t i = 0; i < headings.size(); ++i) {
     if (i == 0 || band_width(layout.bands.back()) + kGap + whole.widths[i].total > room) {
@@ -112,16 +120,13 @@ std::string keep_end(std::string_view text, std::size_t width) {
 }
 
 std::vector<std::string> heading_lines(const Heading& heading, std::size_t width) {
-  std::vector<std::string> lines = wrap(heading.device, width);
-  if (lines.size() > kDeviceLines) {
-    lines.resize(kDeviceLines);
-    const std::string& last = lines.back();
-    lines.back() =
-        shorten(heading.device.substr(heading.device.find(last, lines[0].size())), width);
+  std::vector<std::string> lines = {heading.number, keep_end(heading.host, width)};
+  std::string_view rest = trim(heading.device);
+  for (std::size_t n = 1; n < kDeviceLines; ++n) {
+    lines.push_back(wrap(rest, width).front());
+    rest = trim(rest.substr(lines.back().size()));
   }
-  lines.resize(kDeviceLines);
-  lines.insert(lines.begin(), {heading.number, keep_end(heading.host, width)});
-  lines.push_back(keep_end(heading.twin, width));
+  lines.insert(lines.end(), {shorten(rest, width), keep_end(heading.twin, width)});
   return lines;
 }
 
@@ -155,18 +160,6 @@ std::string cell_text(const SheetCell& cell, const Width& width, const Style& st
          std::string(after, ' ');
 }
 
-// Keeps a size such as "128 MiB" on one line.
-std::vector<std::string> label_lines(const std::string& label, std::size_t width) {
-  std::vector<std::string> lines = wrap(label, width);
-  const std::size_t comma = label.rfind(", ");
-  if (lines.size() == 1 || comma == std::string::npos) return lines;
-  std::vector<std::string> at_comma = wrap(label.substr(0, comma + 1), width);
-  const std::string tail = label.substr(comma + 2);
-  if (tail.size() <= lines.back().size() || display_width(tail) > width) return lines;
-  at_comma.push_back(tail);
-  return at_comma;
-}
-
 std::string line_text(const SheetLine& line, const Layout& layout, const Band& band,
                       const Style& style) {
   const std::size_t indent = indent_of(line);
@@ -174,7 +167,7 @@ std::string line_text(const SheetLine& line, const Layout& layout, const Band& b
   const Ink ink = line.kind == SheetLine::kBenchmark ? Ink::kBold : Ink::kPlain;
   std::string text;
   std::size_t used = 0;
-  for (const std::string& piece : label_lines(line.label, width)) {
+  for (const std::string& piece : wrap_label(line.label, width)) {
     text += (text.empty() ? "" : "\n") + std::string(indent, ' ') + paint(piece, ink, style);
     used = indent + display_width(piece);
   }

@@ -81,7 +81,8 @@ void add_results(Document& document, const Columns& columns, Detail detail) {
 Fields evidence_row(const v1::Measurement& one) {
   Fields row = {one.metric(), describe_labels(sorted(one.labels()))};
   if (!has_figure(&one)) {
-    row.push_back(status_name(one.status()) + ": " + one.reason());
+    row.insert(row.end(),
+               {status_name(one.status()) + ": " + one.reason(), "", "", clock_name(one.clock())});
     return row;
   }
   const bool bounded = one.has_ci_low() && one.has_ci_high();

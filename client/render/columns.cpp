@@ -13,7 +13,7 @@ namespace clbench::render {
 namespace {
 
 constexpr std::size_t kMostNamedDevices = 2;
-constexpr std::size_t kDeviceNameWidth = 28;
+constexpr std::size_t kDeviceNameWidth = 36;
 constexpr std::size_t kMostDigits = 9;
 
 std::string ranges_text(const std::set<std::size_t>& numbers, std::size_t digits) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ctime>
 #include <optional>
 
@@ -41,7 +42,8 @@ std::string range_of(const v1::Device& device, bool (v1::Context::*has)() const,
   if (values.empty()) return "";
   std::vector<std::string> ends;
   const auto [low, high] = std::ranges::minmax(values);
-  for (const double end : {low, high}) add_once(ends, fmt::format("{:.4g}", end));
+  for (const double end : {low, high})
+    add_once(ends, fmt::format("{:g}", std::round(end * 10) / 10));
   return join(ends, " to ") + scale.name;
 }
 

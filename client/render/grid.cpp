@@ -53,7 +53,7 @@ std::vector<std::string> row_lines(const Grid& grid, const Fields& row,
   std::vector<std::string> lines;
   std::size_t start = 0;
   for (std::size_t i = 0; i < widths.size(); ++i) {
-    const std::vector<std::string> pieces = wrap(cell(row, i), widths[i]);
+    const auto pieces = (grid.sections && i == 0 ? wrap_label : wrap)(cell(row, i), widths[i]);
     lines.resize(std::max(lines.size(), pieces.size()));
     for (std::size_t line = 0; line < pieces.size(); ++line) {
       if (pieces[line].empty()) continue;
@@ -93,12 +93,19 @@ bool is_word_letter(char letter) {
 
 std::string grid_text(const Grid& grid, const Style& style) {
   if (grid.header.empty()) return "";
-  const std::vector<std::size_t> widths = column_widths(grid, style.width);
+  const std::string indent(grid.sections ? kGap : 0, ' ');
+  const std::vector<std::size_t> widths = column_widths(grid, style.width - indent.size());
   std::string text;
   for (const std::string& line : row_lines(grid, grid.header, widths)) {
-    if (!line.empty()) text += paint(line, Ink::kBold, style) + "\n";
+    if (!line.empty()) text += indent + paint(line, Ink::kBold, style) + "\n";
   }
-  for (const Fields& row : grid.rows) text += join(row_lines(grid, row, widths), "\n") + "\n";
+  for (const Fields& row : grid.rows) {
+    if (grid.sections && row.size() == 1) {
+      text += paint(shorten(cell(row, 0), style.width), Ink::kBold, style) + "\n";
+    } else {
+      text += indent + join(row_lines(grid, row, widths), "\n" + indent) + "\n";
+    }
+  }
   return text;
 }
 

@@ -18,6 +18,8 @@ struct Grid {
   std::vector<Fields> rows;
   // The columns, counted from 0, that are aligned to the right.
   std::set<std::size_t> numeric;
+  // The first column names the rows, and a row of one field heads those below it.
+  bool sections = false;
 };
 
 // Wraps the widest columns until the table fits the style's width.

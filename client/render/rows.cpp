@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstdlib>
 #include <map>
+#include <span>
 #include <tuple>
-#include <utility>
 
 #include "proto/support/model.h"
 #include "proto/support/text.h"
@@ -52,6 +52,14 @@ std::string metric_name(const v1::Measurement& measurement) {
   return measurement.metric() + (measurement.clock() == v1::CLOCK_DEVICE ? " (device clock)" : "");
 }
 
+std::string series_name(const v1::Measurement& measurement) {
+  return std::string(trim(metric_name(measurement) + " " + variant_name(measurement)));
+}
+
+std::string with_size(const std::string& name, const std::string& size) {
+  return name + (name.empty() || size.empty() ? "" : ", ") + size_words(size);
+}
+
 // Calls `key_of` on each measurement, and gives those with equal keys one row. No key, no row.
 template <typename KeyOf>
 std::vector<Row> gather_rows(const Results& results, const KeyOf& key_of) {
@@ -80,8 +88,7 @@ std::vector<Row> headline_rows(const Results& results) {
   });
   for (Row& row : rows) {
     const v1::Measurement& first = first_cell(row);
-    row.name =
-        first.title().empty() ? metric_name(first) + " " + variant_name(first) : first.title();
+    row.name = with_size(first.title().empty() ? series_name(first) : first.title(), row.size);
     // Another device may have the same figure without making it a headline.
     const std::string key = series_key(first);
     for (std::size_t column = 0; column < results.size(); ++column) {
@@ -95,28 +102,47 @@ std::vector<Row> headline_rows(const Results& results) {
   return rows;
 }
 
+// The heading names the labels that vary, and a size that all of the rows share. A lone row needs
+// none.
+void name_group(std::span<Row> rows) {
+  if (rows.size() == 1) {
+    rows[0].name = with_size(series_name(first_cell(rows[0])), rows[0].size);
+    rows[0].group.clear();
+    return;
+  }
+  const bool one_size = std::ranges::count(rows, rows[0].size, &Row::size) == std::ssize(rows);
+  std::set<std::string> names;
+  for (const Row& row : rows) {
+    for (const auto& pair : first_cell(row).labels()) names.insert(pair.first);
+  }
+  if (one_size) names.erase("size");
+  const std::string heading =
+      rows[0].group + (names.empty() ? "" : " by ") + join({names.begin(), names.end()}, ", ") +
+      (one_size && !rows[0].size.empty() ? ", at " + size_words(rows[0].size) : "");
+  for (Row& row : rows) {
+    row.group = heading;
+    if (!one_size) row.name = with_size(row.name, row.size);
+  }
+}
+
 // Metrics and variants keep the order in which they were measured, with sizes rising within them.
 std::vector<Row> all_rows(const Results& results) {
   std::vector<Row> rows = gather_rows(results, series_key);
   std::map<std::string, std::size_t> rank;
-  std::map<std::string, std::vector<std::string>> label_names;
   for (Row& row : rows) {
-    const v1::Measurement& first = first_cell(row);
-    row.group = metric_name(first);
-    row.name = variant_name(first);
+    row.group = metric_name(first_cell(row));
+    row.name = variant_name(first_cell(row));
     rank.try_emplace(row.group, rank.size());
     rank.try_emplace(row.group + '\n' + row.name, rank.size());
-    for (const auto& pair : sorted(first.labels())) add_once(label_names[row.group], pair.first);
   }
   std::ranges::stable_sort(rows, {}, [&](const Row& row) {
     return std::tuple(rank[row.group], rank[row.group + '\n' + row.name], number_in(row.size));
   });
-  for (Row& row : rows) {
-    if (const auto& names = label_names[row.group]; !names.empty()) {
-      row.group += " by " + join(names, ", ");
-    } else {
-      row.name = std::exchange(row.group, "");
-    }
+  for (auto first = rows.begin(); first != rows.end();) {
+    const auto end =
+        std::find_if(first, rows.end(), [&](const Row& row) { return row.group != first->group; });
+    name_group({first, end});
+    first = end;
   }
   return rows;
 }

@@ -11,8 +11,9 @@ namespace clbench::render {
 enum class Detail { kHeadlines, kAll };
 
 struct Row {
-  // The metric and its label names, above rows that are named by label values. Empty for headlines.
+  // The metric and its label names, above rows that are named by label values. May be empty.
   std::string group;
+  // Says the size, unless the group does.
   std::string name;
   // The size in bytes that most of the cells have, as a label; empty if they have none.
   std::string size;

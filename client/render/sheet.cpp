@@ -21,25 +21,28 @@ constexpr double kLargestPlainNumber = 1e7;
 const std::vector<std::pair<char, std::string>> kMarks = {
     {'*', "best"}, {'~', "not converged"}, {'!', "other work ran"}};
 
-std::string number_text(double value, const std::string& unit, const Scale& scale) {
-  const double scaled = value / scale.factor;
-  const std::string text = unit == "ratio" ? format_value(value, unit) : format_number(scaled);
-  return text.size() > kLongestNumber ? fmt::format("{:.1e}", scaled) : text;
+// The digits that a figure needs without an exponent.
+double digits_for(double number) {
+  const double decade = number == 0 ? 0 : std::floor(std::log10(std::abs(number)));
+  return decade < 0 ? 4 - decade : std::max(4.0, decade + 1);
 }
 
-// One unit serves a row, so that its numbers compare at a glance: the one that keeps them shortest.
-Scale row_scale(const std::vector<double>& rising, const std::string& unit) {
-  const auto longest = [&](const Scale& scale) {
-    return std::max(format_number(rising.front() / scale.factor).size(),
-                    format_number(rising.back() / scale.factor).size());
-  };
-  Scale chosen = scale_for(rising[rising.size() / 2], unit);
-  for (const double value : {rising.front(), rising.back()}) {
-    const Scale other = scale_for(value, unit);
-    // The median's own unit reads best, so it gives way only to a clear gain.
-    if (longest(other) + 1 < longest(chosen)) chosen = other;
+// Values with their columns, rising.
+using Figures = std::vector<std::pair<double, std::size_t>>;
+
+std::vector<SheetCell> spread_cells(const Figures& figures, const std::string& unit,
+                                    const Scale& scale) {
+  const double median =
+      std::midpoint(figures[(figures.size() - 1) / 2].first, figures[figures.size() / 2].first);
+  std::vector<SheetCell> cells;
+  for (const double value : {figures.front().first, median, figures.back().first}) {
+    cells.push_back({number_text(value, unit, scale), "", Ink::kPlain, true});
   }
-  return chosen;
+  if (cells.front().text != cells.back().text) {
+    cells.front().marks = " " + column_numbers({figures.front().second});
+    cells.back().marks = " " + column_numbers({figures.back().second});
+  }
+  return cells;
 }
 
 class SheetMaker {
@@ -111,9 +114,8 @@ class SheetMaker {
 
   SheetLine figures_line(const std::string& benchmark, const Row& row) {
     SheetLine line{SheetLine::kFigures, "", !row.group.empty()};
-    const std::string separator = row.name.empty() || row.size.empty() ? "" : ", ";
-    line.label = clean_text(row.name + separator + size_words(row.size));
-    std::vector<std::pair<double, std::size_t>> figures;
+    line.label = clean_text(row.name);
+    Figures figures;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (has_figure(row.cells[i])) figures.emplace_back(row.cells[i]->value(), i);
     }
@@ -125,14 +127,7 @@ class SheetMaker {
       const std::string& unit = row.cells[figures.front().second]->unit();
       scale = row_scale(values, unit);
       line.unit = shorten(clean_text(scale.name), kLongestNumber);
-      const double median =
-          std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
-      const auto spread = [&](double value, const std::string& marks) {
-        line.spread.push_back({number_text(value, unit, scale), marks, Ink::kPlain, true});
-      };
-      spread(values.front(), " " + column_numbers({figures.front().second}));
-      spread(median, "");
-      spread(values.back(), " " + column_numbers({figures.back().second}));
+      line.spread = spread_cells(figures, unit, scale);
     }
     const ColumnSet best = best_cells(row);
     for (std::size_t i = 0; i < columns_.size(); ++i) {
@@ -159,6 +154,27 @@ class SheetMaker {
 };
 
 }  // namespace
+
+Scale row_scale(const std::vector<double>& rising, const std::string& unit) {
+  const auto longest = [&](const Scale& scale) {
+    return std::max(digits_for(rising.front() / scale.factor),
+                    digits_for(rising.back() / scale.factor));
+  };
+  Scale chosen = scale_for(rising[rising.size() / 2], unit);
+  for (const double value :
+       {std::sqrt(std::abs(rising.front() * rising.back())), rising.front(), rising.back()}) {
+    const Scale other = scale_for(value, unit);
+    // The median's own unit reads best, so it gives way only to a clear gain.
+    if (longest(other) + 1 < longest(chosen)) chosen = other;
+  }
+  return chosen;
+}
+
+std::string number_text(double value, const std::string& unit, const Scale& scale) {
+  const double scaled = value / scale.factor;
+  const std::string text = unit == "ratio" ? format_value(value, unit) : format_number(scaled);
+  return text.size() > kLongestNumber ? fmt::format("{:.1e}", scaled) : text;
+}
 
 Sheet make_sheet(const Columns& columns, Detail detail, Wording wording) {
   SheetMaker maker(columns, wording);

@@ -6,6 +6,7 @@
 
 #include "client/render/rows.h"
 #include "client/render/text.h"
+#include "proto/support/units.h"
 
 namespace clbench::render {
 
@@ -46,6 +47,10 @@ struct Sheet {
 enum class Wording { kFull, kShort };
 
 Sheet make_sheet(const Columns& columns, Detail detail, Wording wording);
+
+// One unit serves a row, so that its numbers compare at a glance: the one that keeps them short.
+Scale row_scale(const std::vector<double>& rising, const std::string& unit);
+std::string number_text(double value, const std::string& unit, const Scale& scale);
 
 // "(a)" for 0, and on through "(z)" and "(aa)".
 std::string footnote_name(std::size_t index);

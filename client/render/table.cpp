@@ -15,6 +15,7 @@ namespace {
 // From this many devices on, an overview comes before a table that takes several bands.
 constexpr std::size_t kOverviewDevices = 8;
 constexpr std::size_t kLongestLead = 14;
+constexpr std::size_t kLongestWholeHost = 12;
 
 std::string section(const std::string& title, const std::string& body, const Style& style) {
   return body.empty() ? "" : "\n" + paint(title, Ink::kBold, style) + "\n" + body;
@@ -57,6 +58,19 @@ std::string short_host(const std::string& name) {
   return clean_text(numeric ? name : name.substr(0, name.find('.')));
 }
 
+// The start that long names share, such as "cluster-gpu-", fills a heading and tells none apart.
+void drop_shared_start(std::vector<Heading>& headings) {
+  std::string shared = headings.front().host;
+  std::size_t longest = 0;
+  for (const Heading& heading : headings) {
+    shared.erase(std::ranges::mismatch(shared, heading.host).in1, shared.end());
+    longest = std::max(longest, display_width(heading.host));
+  }
+  const std::size_t dash = shared.rfind('-');
+  if (longest <= kLongestWholeHost || dash == std::string::npos) return;
+  for (Heading& heading : headings) heading.host.replace(0, dash + 1, "…");
+}
+
 std::vector<Heading> headings_of(const Columns& columns) {
   const bool one_host = columns.front().host == columns.back().host;
   std::vector<Heading> headings;
@@ -71,6 +85,7 @@ std::vector<Heading> headings_of(const Columns& columns) {
     }
     headings.push_back(std::move(heading));
   }
+  drop_shared_start(headings);
   return headings;
 }
 

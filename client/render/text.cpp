@@ -109,6 +109,20 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width) {
   return lines;
 }
 
+std::vector<std::string> wrap_label(std::string_view text, std::size_t width) {
+  constexpr std::string_view kIndent = "  ";
+  text = trim(text);
+  std::string first = wrap(text, width).front();
+  if (first.size() == text.size()) return {first};
+  if (const std::size_t comma = text.rfind(", "); comma < first.size()) first.resize(comma + 1);
+  std::vector<std::string> lines = {first};
+  for (const std::string& line :
+       wrap(text.substr(first.size()), width - std::min(width, kIndent.size()))) {
+    lines.push_back(std::string(kIndent) + line);
+  }
+  return lines;
+}
+
 std::string hanging(std::string_view lead, std::string_view text, std::size_t width) {
   constexpr std::size_t kShortestLine = 10;
   const std::size_t indent = display_width(lead);

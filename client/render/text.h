@@ -30,6 +30,10 @@ std::string shorten(std::string_view text, std::size_t width);
 // At least one line. Breaks at spaces, and inside a word only if the word is longer than a line.
 std::vector<std::string> wrap(std::string_view text, std::size_t width);
 
+// For a row's name: indents the later lines, and keeps what follows the last comma, such as
+// "128 MiB", on one line.
+std::vector<std::string> wrap_label(std::string_view text, std::size_t width);
+
 // `lead`, then the cleaned text wrapped to `width` with later lines indented to match, then "\n".
 std::string hanging(std::string_view lead, std::string_view text, std::size_t width);
 

@@ -145,8 +145,8 @@ TEST_F(TwoRuns, ShowWhatDiffersInContextBeforeTheRatios) {
   ASSERT_EQ(pair.context_size(), 1);
   EXPECT_EQ(pair.context(0).key(), "driver_version");
   EXPECT_THAT(text(), testing::ContainsRegex(
-                          "Driver +1.0 +2.0\n.*Pinned, 128 MiB +50.0 GB/s +25.0 GB/s +"
-                          "×0.50 \\(0.49..0.51\\) +worse\n.*new finding: link-degraded"));
+                          "Driver +1.0 +2.0\n.*Pinned, 128 MiB +GB/s +50.0 +25.0 +×0.50 +"
+                          "worse \\(0.49..0.51\\)\n.*new finding: link-degraded"));
 }
 
 TEST_F(TwoRuns, OfDifferentMethodsHaveNoRatio) {

@@ -74,6 +74,21 @@ TEST(Table, HasAColumnForEachDeviceAndOneUnitForEachRow) {
             "* best\n");
 }
 
+TEST(Table, PicksAUnitThatSuitsFiguresFarApart) {
+  EXPECT_THAT(table(lab_of({bandwidth("Pinned", 2.05e9), bandwidth("Pinned", 85.7e3)})),
+              ContainsRegex("MB/s +2050\\* +0.0857\n"));
+}
+
+TEST(Table, HeadsColumnsWithWhatTellsThemApart) {
+  v1::Report report;
+  for (const char* host :
+       {"cluster-gpu-a7.example.org", "cluster-gpu-a7.example.org", "cluster-gpu-b2"}) {
+    add_device(report, host, "Card", {bandwidth("Pinned", 1e9)});
+  }
+  EXPECT_THAT(table(report),
+              ContainsRegex("…a7 +…a7 +…b2\n +Card +Card +Card\n +card-1 +card-2\n"));
+}
+
 TEST(Table, MarksTheBestOnlyWhereIntervalsTellItApart) {
   const auto at = [](double value) { return bandwidth("Pinned", value * 1e9); };
   EXPECT_THAT(best_of({at(10), at(20)}), ElementsAre(1));
@@ -143,10 +158,11 @@ TEST(Table, ShowsOtherRowsOnRequestOrWhenThereIsNoHeadline) {
   v1::Report report;
   add_device(report, "lab-01", "Card", {bandwidth("pinned", 1e9), minor});
   EXPECT_THAT(table(report), AllOf(Not(HasSubstr("staged")), HasSubstr("--all")));
-  EXPECT_THAT(table(report, Detail::kAll),
-              AllOf(HasSubstr("staged, 128 MiB"), Not(HasSubstr("--all"))));
+  EXPECT_THAT(
+      table(report, Detail::kAll),
+      AllOf(HasSubstr("bandwidth by memory, at 128 MiB\n    pinned "), Not(HasSubstr("--all"))));
   EXPECT_THAT(table(lab_of({minor})),
-              AllOf(HasSubstr("bandwidth by memory, size"), HasSubstr("2.00")));
+              AllOf(HasSubstr("bandwidth staged, 128 MiB"), HasSubstr("2.00")));
 }
 
 TEST(Table, MergesHostsThatFailedAlikeAndNamesDriverFaults) {
