@@ -9,7 +9,7 @@ declare -A packages=(
     opencl-c-headers opencl-clhpp-headers"
   [device]="pocl-opencl-icd"
   [package]="binutils dpkg-dev file patchelf"
-  [test]="ca-certificates ccache chromium curl git iproute2 jq libgmock-dev libgtest-dev man-db
+  [test]="ca-certificates ccache chromium curl git iproute2 jq libgmock-dev libgtest-dev locales man-db
     mesa-opencl-icd mold nftables nodejs npm oclgrind openssl procps prometheus python3
     python3-grpcio python3-protobuf sqlite3 systemd tmux zsh"
   [lint]="ca-certificates clang-format-22 clang-tidy-22 clang-tools-22 flake8 git mypy nodejs npm

@@ -13,6 +13,8 @@ constexpr double kBytesPerItem = 8;
 // that the two intervals allow.
 constexpr double kAtCeiling = 0.85;
 constexpr double kSurelyNearCeiling = 0.7;
+// A copy further above its ceiling than this shows that the ceiling was measured badly.
+constexpr double kPastCeiling = 1.3;
 constexpr double kCure = 1.5;
 // The group that people try first, being a warp. It leads the message if it is bound.
 constexpr double kUsualGroup = 32;
@@ -39,7 +41,9 @@ Rows typical_copies(const Subject& subject) {
 
 bool is_bound(const Subject& subject, Row copy) {
   const Row rate = rate_for(subject, copy);
-  return rate && copy->value() >= kAtCeiling * kBytesPerItem * rate->value() &&
+  if (!rate) return false;
+  const double share = copy->value() / (kBytesPerItem * rate->value());
+  return share >= kAtCeiling && share <= kPastCeiling &&
          low(copy) >= kSurelyNearCeiling * kBytesPerItem * high(rate);
 }
 
@@ -96,10 +100,15 @@ Verdict host_time_includes_wait(const Subject& subject) {
   }
   Draft draft("host-time-includes-wait", {{"wait", "blocking"}});
   if (device) {
-    const double rest = overhead ? overhead->value() : host->value() - device->value();
+    const double rest = host->value() - device->value();
     draft.say(fmt::format("A blocking launch takes {} on the host, which includes the kernel's {}.",
                           value_text(host), value_text(device)));
-    if (rest > 0) draft.say(fmt::format("The overhead is {}.", format_value(rest, "s")));
+    if (overhead) {
+      // It comes from the launches that have a device time, and profiling slows those.
+      draft.say(fmt::format("With profiling on, the overhead is {}.", value_text(overhead)));
+    } else if (rest > 0) {
+      draft.say(fmt::format("The overhead is {}.", format_value(rest, "s")));
+    }
   } else {
     draft.say(
         fmt::format("A blocking launch takes {} on the host, most of it waiting for the kernel.",

@@ -16,7 +16,9 @@ constexpr double kFree = 0.2;
 constexpr double kSlowAccess = 4;
 // Below these, a command's round trip cannot be told from a copy.
 constexpr double kSmallestBytes = kMiB;
-constexpr double kShortestSeconds = 100e-6;
+constexpr double kShortestSeconds = 50e-6;
+// A step that copies takes at least this many times as long as one that need not.
+constexpr double kPastRoundTrip = 3;
 // For a run without a plain transfer: what one reaches of its link's ceiling, and PCIe 5.0 x16.
 constexpr double kLinkEfficiency = 0.7;
 constexpr double kFastestLink = 63e9;
@@ -69,6 +71,14 @@ double least_cost(const Subject& subject, Row step) {
   if (!is_kernel(step)) return low(step);
   const Row alone = kernel_alone(subject, step);
   return alone ? low(step) - high(alone) : 0;
+}
+
+// The least that a command takes here, judged by the steps that have nothing to copy. 0 if unknown.
+double round_trip(const Subject& subject) {
+  const Row quickest = lowest(those({lowest(warm(subject, "unmap_time", {{"access", "read"}})),
+                                     lowest(warm(subject, "map_time", {{"access", "invalidate"}}))},
+                                    [](Row row) { return row != nullptr; }));
+  return quickest ? quickest->value() : 0;
 }
 
 bool takes(const Subject& subject, Row step, double copies) {
@@ -223,8 +233,10 @@ Verdict zero_copy(const Subject& subject) {
 }
 
 Verdict write_map_reads_back(const Subject& subject) {
-  const Rows reading = those(warm(subject, "map_time", {{"access", "write"}}),
-                             [&](Row map) { return takes(subject, map, kCopies); });
+  const double shortest_copy = kPastRoundTrip * round_trip(subject);
+  const Rows reading = those(warm(subject, "map_time", {{"access", "write"}}), [&](Row map) {
+    return takes(subject, map, kCopies) && map->value() >= shortest_copy;
+  });
   const auto invalidating = [&](Row map) {
     return subject.row("map_time", labels_with(map, {{"access", "invalidate"}}));
   };

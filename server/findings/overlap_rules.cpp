@@ -88,10 +88,19 @@ void describe_serial(Row row, std::string_view work, Draft& draft) {
                         label_of(row, "memory"), work, hidden_text(row)));
   const v1::Timeline& timeline = row->timeline();
   if (timeline.parts_size() != 2) return;
-  draft.say(fmt::format("Alone they take {} and {}; together, {}.",
-                        format_value(timeline.parts(0).alone_seconds(), "s"),
-                        format_value(timeline.parts(1).alone_seconds(), "s"),
-                        format_value(timeline.together_seconds(), "s")));
+  const double first = timeline.parts(0).alone_seconds();
+  const double second = timeline.parts(1).alone_seconds();
+  const double together = timeline.together_seconds();
+  // These are three separate medians. On a noisy host they can tell another story than the figure.
+  if (first + second - together >= kNoOverlap * std::min(first, second)) return;
+  draft.say(fmt::format("Alone they take {} and {}; together, {}.", format_value(first, "s"),
+                        format_value(second, "s"), format_value(together, "s")));
+}
+
+std::string remedy_text(Row remedy) {
+  return fmt::format(
+      "{} {} then overlaps by {}{}", a_size(remedy), transfer_word(remedy), hidden_text(remedy),
+      low(remedy) < kNoOverlap ? ", though that figure is too loose to rely on" : "");
 }
 
 // The total cannot tell a call that blocks from a copy put off until the wait. The call's share
@@ -159,9 +168,9 @@ Verdict no_host_overlap(const Subject& subject) {
   explain_serial_host(subject, worst, draft);
   if (remedy) {
     draft.note().advise(fmt::format(
-        "Use {} memory{}: {} {} then overlaps by {}.", label_of(remedy, "memory"),
+        "Use {} memory{}: {}.", label_of(remedy, "memory"),
         label_of(worst, "flush") == "false" ? " and call clFlush after the enqueue" : "",
-        a_size(remedy), transfer_word(remedy), hidden_text(remedy)));
+        remedy_text(remedy)));
   } else {
     draft.advise("No variant in this run hid the transfer.");
     draft.advise(subject.is_cpu() ? "Leave the device a free core, or map buffers and copy nothing."
@@ -191,9 +200,9 @@ Verdict no_compute_overlap(const Subject& subject) {
   }
   if (remedy) {
     draft.note().advise(
-        fmt::format("Use {} memory and {}: {} {} then overlaps by {}.", label_of(remedy, "memory"),
+        fmt::format("Use {} memory and {}: {}.", label_of(remedy, "memory"),
                     label_of(remedy, "queues") == "two" ? "two queues" : "an out-of-order queue",
-                    a_size(remedy), transfer_word(remedy), hidden_text(remedy)));
+                    remedy_text(remedy)));
   } else {
     draft.advise(
         "No variant in this run hid the transfer. Keep data on the device between kernels.");

@@ -80,6 +80,17 @@ TEST(NoComputeOverlap, NeedsTheWholeIntervalToBeLow) {
   EXPECT_THAT(figures.verdicts(), IsEmpty());
 }
 
+TEST(NoComputeOverlap, QuotesNoisyFiguresWithCare) {
+  Figures figures = serial_kernel();
+  figures.result.mutable_measurements(0)->mutable_timeline()->set_together_seconds(3.5e-3);
+  loosen(figures.add("compute_overlap",
+                     "direction=h2d,memory=pinned,size=16MiB,queues=out_of_order", 1),
+         0, 1);
+  const v1::Finding finding = figures.finding("no-compute-overlap");
+  EXPECT_THAT(finding.message(), Not(HasSubstr("together")));
+  EXPECT_THAT(finding.advice(), HasSubstr("too loose to rely on"));
+}
+
 TEST(PageableSlow, NeedsAClearGapAtALargeSize) {
   Figures figures;
   figures.add("bandwidth", "direction=h2d,memory=pageable,size=4KiB", 0.1e9);
@@ -153,6 +164,24 @@ TEST(SlowMap, FindsAMappingThatIsSlowToRead) {
   figures.add("access_time", "access=read,use=warm,size=64MiB,allocation=alloc_host", 300e-3);
   figures.add("access_time", "access=read,use=warm,size=64MiB,allocation=use_host", 8e-3);
   EXPECT_THAT(figures.finding("slow-map").message(), HasSubstr("reads the mapping"));
+}
+
+TEST(WriteMapReadsBack, IsNotClaimedOfASlowRoundTrip) {
+  Figures figures;
+  figures.add("copy_time", "direction=d2h,size=1MiB", 200e-6);
+  figures.add("map_time", "access=write,use=warm,size=1MiB,allocation=device", 130e-6);
+  v1::Measurement& unmap =
+      figures.add("unmap_time", "access=read,use=warm,size=1MiB,allocation=device", 110e-6);
+  EXPECT_THAT(figures.verdicts(), IsEmpty());
+  unmap.set_value(15e-6);
+  EXPECT_THAT(figures.verdicts(), ElementsAre("note write-map-reads-back"));
+}
+
+TEST(DispatchBound, IsNotClaimedOfACopyFarAboveItsCeiling) {
+  Figures figures;
+  figures.add("work_item_rate", "local_size=32", 85.7e3);
+  figures.add("offset_copy_bandwidth", "local_size=32,offset=0", 140e6);
+  EXPECT_THAT(figures.verdicts(), IsEmpty());
 }
 
 TEST(DispatchBound, WarnsOnlyIfLargerGroupsAreKnownNotToHelp) {
