@@ -79,7 +79,7 @@ TEST(HostileName, StaysHarmlessTextInEveryFormat) {
 TEST(HostileName, StaysHarmlessTextInAlerts) {
   const SimulatedHost host({{.fault = "crash:clBuildProgram", .name = kHostileName}, {}});
   const Client client(host.environment());
-  EXPECT_EQ(client.run({"run", "timing", "--profile", "quick", "--size", "1MiB"}).status, 1);
+  EXPECT_EQ(client.run({"run", "timing", "--profile", "quick"}).status, 1);
   const Outcome junit = client.run({"check", "--format", "junit"});
   EXPECT_EQ(junit.status, 3) << junit.err;
   EXPECT_THAT(junit.out, AllOf(HasSubstr("<failure"), Not(HasSubstr("<script>")),
