@@ -18,25 +18,27 @@ typedef EXPAND_AND_PASTE(SCALAR, LANES) number;
 // Eight independent chains hide the latency of a multiply-add.
 #define EACH_CHAIN(work) work(0) work(1) work(2) work(3) work(4) work(5) work(6) work(7)
 #define BEGIN(chain) number x##chain = start + (number)((SCALAR)chain);
-#define UP(chain) x##chain = x##chain * factor + up;
-#define DOWN(chain) x##chain = x##chain * factor + down;
+// With a constant to add, an instruction reads two registers. Three cost an H100 7% of its fp64.
+#define UP(chain) x##chain = x##chain * factor + (number)((SCALAR)1);
+#define DOWN(chain) x##chain = x##chain * factor + (number)((SCALAR)-1);
 #define TOTAL(chain) total.vector += x##chain - start;
 
 // A round is 128 multiply-adds on each lane of each chain: 1,024 * LANES in all. The host passes
-// one = 1 and minus_one = -1, which the compiler cannot know, so a round adds 2 and every value
-// stays a small whole number that even a half holds exactly.
-__kernel void multiply_add(__global uint* out, uint rounds, int one, int minus_one, uint expected) {
+// one = 1, which the compiler cannot know, so a round adds 2 and every value stays a small whole
+// number that even a half holds exactly.
+__kernel void multiply_add(__global uint* out, uint rounds, int one, uint start_mask,
+                           uint expected) {
   const uint item = (uint)get_global_id(0);
   union {
     number vector;
     SCALAR lanes[LANES];
   } total;
   // Different in every lane and in neighbouring items, so that no work can be shared.
-  for (uint lane = 0; lane < LANES; ++lane) total.lanes[lane] = (SCALAR)((item + lane) & 31u);
+  for (uint lane = 0; lane < LANES; ++lane) {
+    total.lanes[lane] = (SCALAR)((item + lane) & start_mask);
+  }
   const number start = total.vector;
   const number factor = (number)((SCALAR)one);
-  const number up = (number)((SCALAR)(-minus_one));
-  const number down = (number)((SCALAR)minus_one);
   EACH_CHAIN(BEGIN)
   for (uint round = 0; round < rounds; ++round) {
     TIMES_16(EACH_CHAIN(UP) EACH_CHAIN(DOWN) EACH_CHAIN(UP) EACH_CHAIN(DOWN)

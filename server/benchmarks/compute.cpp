@@ -40,7 +40,8 @@ constexpr std::array<NumberType, 4> kTypes = {{
 constexpr std::uint64_t kOperationsPerRound = 2 * 1024;
 constexpr Word kSumAtStart = 0 + 1 + 2 + 3 + 4 + 5 + 6 + 7;
 constexpr Word kGainPerRound = 8 * 2;
-// Keeps every value within the whole numbers that a half holds.
+// These keep every value within the whole numbers that a half holds.
+constexpr Word kStartMask = 31;
 constexpr std::uint64_t kMostRounds = 32;
 
 cl_uint lanes_for(const Session& session, const NumberType& type) {
@@ -54,7 +55,7 @@ cl_uint lanes_for(const Session& session, const NumberType& type) {
 
 class MultiplyAdds {
  public:
-  MultiplyAdds(Workspace& workspace, const NumberType& type)
+  MultiplyAdds(Workspace& workspace, const NumberType& type, Seconds sample_time)
       : workspace_(workspace),
         session_(workspace.session()),
         lanes_(lanes_for(session_, type)),
@@ -63,7 +64,7 @@ class MultiplyAdds {
         group_(session_.group_size(kernel_, session_.is_cpu() ? 16 : 256)) {
     const std::uint64_t most_waves =
         std::max<std::uint64_t>(1, words_in(largest_device_buffer(session_.limits())) / wave());
-    resize(tune_amount(6ms, kMostRounds * most_waves, [&](std::uint64_t amount) {
+    resize(tune_amount(sample_time, kMostRounds * most_waves, [&](std::uint64_t amount) {
       resize(amount);
       return time();
     }));
@@ -87,7 +88,7 @@ class MultiplyAdds {
       output->set_word(0, kPoison);  // Makes the driver allocate it now.
       check_.emplace(output, 0, items_);
     }
-    set_arguments(kernel_, check_->buffer(), static_cast<Word>(rounds_), cl_int{1}, cl_int{-1},
+    set_arguments(kernel_, check_->buffer(), static_cast<Word>(rounds_), cl_int{1}, kStartMask,
                   static_cast<Word>(lanes_ * (kSumAtStart + kGainPerRound * rounds_)));
   }
 
@@ -106,11 +107,13 @@ class MultiplyAdds {
 };
 
 void run(Bench& bench, Workspace& workspace) {
+  // A launch's own 15 microseconds or so come off the figure, so longer samples read truer.
+  const auto sample_time = bench.by_profile<Seconds>(3ms, 12ms, 40ms);
   for (const NumberType& type : kTypes) {
     Figure figure{kPeak, {{"type", type.label}}, type.headline};
     figure.metric.unit = type.unit;
     bench.measure({{figure}, [&]() -> Trial {
-                     return [work = MultiplyAdds(workspace, type)]() mutable {
+                     return [work = MultiplyAdds(workspace, type, sample_time)]() mutable {
                        return std::vector{work.operations_per_second()};
                      };
                    }});

@@ -40,7 +40,8 @@ int gravity(v1::Status status) {
 }  // namespace
 
 struct Bench::Sampling {
-  explicit Sampling(const Variant& wanted) : variant(&wanted), samples(wanted.figures.size()) {}
+  explicit Sampling(const Variant& wanted)
+      : variant(&wanted), name(describe(wanted.figures.front())), samples(wanted.figures.size()) {}
 
   void take() {
     const std::vector<double> values = trial();
@@ -59,6 +60,7 @@ struct Bench::Sampling {
   }
 
   const Variant* variant;
+  std::string name;
   std::vector<std::vector<double>> samples;
   Trial trial;
   std::optional<Fault> fault;
@@ -145,6 +147,9 @@ StoppingRule Bench::stopping_rule(const std::vector<Sampling>& group) const {
     const bool headline = std::ranges::any_of(
         sampling.variant->figures, [](const Figure& figure) { return !figure.headline.empty(); });
     if (sampling.fault || (overdue && !headline)) continue;
+    if (headline && by_profile(false, true, true)) {
+      rule.fewest_samples = std::max(rule.fewest_samples, kFewestForRanks);
+    }
     rule.budget +=
         by_profile<Seconds>(2ms, 10ms, 250ms) * attention * (headline ? kHeadlineWeight : 1);
   }
@@ -153,23 +158,24 @@ StoppingRule Bench::stopping_rule(const std::vector<Sampling>& group) const {
 
 void Bench::step(Sampling& sampling, const std::function<void()>& work) {
   if (sampling.fault) return;
+  reporter_.before_sample(sampling.name);
   try {
     work();
   } catch (...) {
     sampling.fault = current_fault();
     if (recover_ && sampling.fault->status() != v1::STATUS_UNSUPPORTED) recover_();
   }
-  reporter_.pause();
 }
 
 void Bench::sample(std::vector<Sampling>& group) {
   for (Sampling& sampling : group) {
-    reporter_.begin(describe(sampling.variant->figures.front()));
+    reporter_.begin(sampling.name);
     step(sampling, [&] {
       sampling.trial = sampling.variant->prepare();
       sampling.trial();  // Warms up, and is the sample that gets verified in full.
     });
   }
+  if (group.size() > 1) reporter_.begin(group.front().name + " and its siblings");
   const StoppingRule rule = stopping_rule(group);
   const Stopwatch watch;
   bool tight = false;
@@ -200,8 +206,7 @@ std::optional<Estimate> Bench::conclude(const Sampling& sampling) {
       continue;
     }
     if (variant.annotate) variant.annotate(measurement);
-    measured_any_ = true;
-    reporter_.report(measurement);
+    emit(measurement);
   }
   return estimate_median(sampling.samples.front());
 }
@@ -219,16 +224,21 @@ v1::Measurement Bench::measured(const Figure& figure, const Estimate& estimate) 
 }
 
 void Bench::report(const Figure& figure, const Estimate& estimate) {
-  if (!wants(figure)) return;
+  if (wants(figure)) emit(measured(figure, estimate));
+}
+
+void Bench::emit(const v1::Measurement& measurement) {
   measured_any_ = true;
-  reporter_.report(measured(figure, estimate));
+  measured_headline_ = measured_headline_ || measurement.headline();
+  reporter_.report(measurement);
 }
 
 void Bench::report(const Figure& figure, const Fault& fault) {
   if (!wants(figure)) return;
-  if (!worst_ || gravity(fault.status()) > gravity(worst_->status())) {
-    worst_.emplace(fault.status(), describe(figure) + ": " + fault.what());
-  }
+  const Fault located(fault.status(), describe(figure) + ": " + fault.what());
+  if (!worst_ || gravity(fault.status()) > gravity(worst_->status())) worst_ = located;
+  const bool is_error = fault.status() == v1::STATUS_FAILED && !is_withheld(fault);
+  if (is_error && !figure.headline.empty() && !headline_error_) headline_error_ = located;
   v1::Measurement measurement = blank(figure);
   measurement.set_status(fault.status());
   measurement.set_reason(fault.what());
@@ -238,7 +248,7 @@ void Bench::report(const Figure& figure, const Fault& fault) {
 void Bench::attempt(const Figure& figure, const std::function<void()>& work) {
   const Variant variant{{figure}};
   Sampling sampling(variant);
-  reporter_.begin(describe(figure));
+  reporter_.begin(sampling.name);
   step(sampling, work);
   if (sampling.fault) report(figure, *sampling.fault);
 }
@@ -250,7 +260,7 @@ void Bench::note(const std::string& text) {
 std::optional<Fault> Bench::verdict() const {
   if (worst_ && (worst_->status() == v1::STATUS_CORRUPT || !measured_any_)) return worst_;
   if (!measured_any_) return unsupported("none of its variants matches --where");
-  return std::nullopt;
+  return measured_headline_ ? std::nullopt : headline_error_;
 }
 
 }  // namespace clbench

@@ -51,8 +51,9 @@ class Reporter {
   virtual ~Reporter() = default;
   // Names the work that starts now, for progress and for the report of a crash.
   virtual void begin(const std::string& variant) = 0;
-  // Between two samples: a moment when anything may be done without spoiling a time.
-  virtual void pause() = 0;
+  // Comes before each sample, when a little work spoils no time. Must not wake another process
+  // unless calls are being traced.
+  virtual void before_sample(const std::string& variant) = 0;
   virtual void report(const v1::Measurement& measurement) = 0;
 };
 
@@ -98,7 +99,8 @@ class Bench {
 
   void note(const std::string& text);
   const std::vector<std::string>& notes() const { return notes_; }
-  // What keeps the benchmark as a whole from being OK: wrong data, or no figure at all.
+  // What keeps the benchmark as a whole from being OK: wrong data, no figure at all, or errors in
+  // place of every headline.
   std::optional<Fault> verdict() const;
 
  private:
@@ -110,6 +112,7 @@ class Bench {
   void sample(std::vector<Sampling>& group);
   std::optional<Estimate> conclude(const Sampling& sampling);
   v1::Measurement measured(const Figure& figure, const Estimate& estimate) const;
+  void emit(const v1::Measurement& measurement);
   double tolerance() const { return by_profile(0.03, 0.015, 0.005); }
 
   v1::RunOptions options_;
@@ -119,6 +122,8 @@ class Bench {
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::vector<std::string> notes_;
   bool measured_any_ = false;
+  bool measured_headline_ = false;
+  std::optional<Fault> headline_error_;
   std::optional<Fault> worst_;
 };
 

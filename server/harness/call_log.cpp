@@ -44,22 +44,24 @@ void CallLog::set_tracing(bool on) {
   const std::scoped_lock lock(mutex_);
   tracing_ = on;
   recorded_ = 0;
+  recorded_by_variant_.clear();
   if (on) pending_.reserve(kMostCallsPerVariant);
 }
 
 void CallLog::set_variant(const std::string& variant) {
   const std::scoped_lock lock(mutex_);
   format_pending();
-  if (std::exchange(variant_, variant) != variant) recorded_in_variant_ = 0;
+  variant_ = variant;
 }
 
 void CallLog::record(const CallRecord& call) {
   const std::scoped_lock lock(mutex_);
-  const bool room = call.return_code != 0 || recorded_in_variant_ < kMostCallsPerVariant;
+  std::size_t& in_variant = recorded_by_variant_[variant_];
+  const bool room = call.return_code != 0 || in_variant < kMostCallsPerVariant;
   if (room && recorded_ < kMostCallsPerBenchmark) {
     pending_.push_back(call);
     ++recorded_;
-    ++recorded_in_variant_;
+    ++in_variant;
   } else {
     formatted_.set_dropped(formatted_.dropped() + 1);
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -53,7 +54,7 @@ class CallLog {
   std::vector<CallRecord> pending_;
   v1::Trace formatted_;
   std::size_t recorded_ = 0;
-  std::size_t recorded_in_variant_ = 0;
+  std::map<std::string, std::size_t> recorded_by_variant_;
 };
 
 }  // namespace clbench

@@ -39,14 +39,14 @@ TimedCommand time_command(const std::function<cl::Event()>& enqueue) {
 
 Seconds event_time(const cl::Event& event, cl_profiling_info from, cl_profiling_info to) {
   const Seconds time = signed_event_time(event, from, to);
-  if (time < 0s) throw Fault(v1::STATUS_FAILED, "withheld: an event ended before it began");
+  if (time < 0s) throw withheld("an event ended before it began");
   return time;
 }
 
 void TimerCheck::check(const std::string& name, const std::function<Command()>& prepare) {
   const auto trial = [&]() -> Trial {
     const Command command = prepare();
-    if (least_disturbed(command, 4).host < kShortestCheckable) {
+    if (least_disturbed(command, 3).host < kShortestCheckable) {
       throw unsupported("the command is too short to check a timer against");
     }
     return [command] {
@@ -60,13 +60,13 @@ void TimerCheck::check(const std::string& name, const std::function<Command()>& 
   if (timer_agrees(agreement->value)) {
     any_agreed_ = true;
   } else {
-    objection_ = "withheld: the event timer disagrees with the host clock on a " + name;
+    objection_ = "the event timer disagrees with the host clock on a " + name;
   }
 }
 
 void TimerCheck::check_kernel(Workspace& workspace) {
   check("kernel", [&]() -> Command {
-    auto spin = std::make_shared<Spin>(workspace, 1.5ms);
+    auto spin = std::make_shared<Spin>(workspace, 1ms);
     return [spin, queue = workspace.session().profiling_queue()] {
       return spin->check().around(
           [&] { return time_command([&] { return spin->enqueue(queue); }); });
@@ -75,9 +75,8 @@ void TimerCheck::check_kernel(Workspace& workspace) {
 }
 
 void TimerCheck::require_trust() const {
-  if (!objection_.empty()) throw Fault(v1::STATUS_FAILED, objection_);
-  if (!any_agreed_)
-    throw Fault(v1::STATUS_FAILED, "withheld: the event timer could not be checked");
+  if (!objection_.empty()) throw withheld(objection_);
+  if (!any_agreed_) throw withheld("the event timer could not be checked");
 }
 
 }  // namespace clbench

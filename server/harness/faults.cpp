@@ -10,6 +10,8 @@
 namespace clbench {
 namespace {
 
+constexpr const char* kWithheld = "withheld: ";
+
 std::string error_name(cl_int code) {
 #define CLBENCH_NAMED(error) \
   {                          \
@@ -54,6 +56,12 @@ std::string build_log(const cl::BuildError& error) {
 }
 
 }  // namespace
+
+Fault withheld(const std::string& reason) { return {v1::STATUS_FAILED, kWithheld + reason}; }
+
+bool is_withheld(const Fault& fault) {
+  return std::string_view(fault.what()).starts_with(kWithheld);
+}
 
 Fault wrong_data(std::uint64_t word, std::uint32_t expected, std::uint32_t found) {
   const int first_wrong_byte = std::countr_zero(expected ^ found) / 8;

@@ -20,6 +20,10 @@ class Fault : public std::runtime_error {
 
 inline Fault unsupported(const std::string& reason) { return {v1::STATUS_UNSUPPORTED, reason}; }
 
+// A device time that cannot be believed. The driver is at fault, and the benchmark is not.
+Fault withheld(const std::string& reason);
+bool is_withheld(const Fault& fault);
+
 Fault wrong_data(std::uint64_t word, std::uint32_t expected, std::uint32_t found);
 
 // The exception being handled, whatever its type, as a Fault.

@@ -5,9 +5,11 @@
 
 namespace clbench {
 
+// The loops add the stride where pattern_word() multiplies, which lets them run at memory speed.
+
 void fill_pattern(Words words, std::uint64_t first, Word key) {
-  auto index = static_cast<Word>(first);
-  for (Word& word : words) word = pattern_word(index++) + key;
+  Word multiple = static_cast<Word>(first) * kPatternStride;
+  for (Word& word : words) word = scramble(multiple += kPatternStride) + key;
 }
 
 void fill_poison(Words words) { std::ranges::fill(words, kPoison); }
@@ -15,8 +17,8 @@ void fill_poison(Words words) { std::ranges::fill(words, kPoison); }
 std::optional<std::size_t> find_mismatch(Words words, std::uint64_t first, Word key) {
   // A loop with no exit is one that the compiler can vectorize.
   Word wrong = 0;
-  auto index = static_cast<Word>(first);
-  for (const Word word : words) wrong |= word ^ (pattern_word(index++) + key);
+  Word multiple = static_cast<Word>(first) * kPatternStride;
+  for (const Word word : words) wrong |= word ^ (scramble(multiple += kPatternStride) + key);
   for (std::size_t i = 0; wrong != 0 && i < words.size(); ++i) {
     if (words[i] != pattern_word(first + i) + key) return i;
   }
@@ -27,7 +29,8 @@ Word sum_words(Words words) { return std::accumulate(words.begin(), words.end(),
 
 Word sum_pattern(std::size_t count) {
   Word sum = 0;
-  for (Word index = 0; index < static_cast<Word>(count); ++index) sum += pattern_word(index);
+  Word multiple = 0;
+  for (std::size_t i = 0; i < count; ++i) sum += scramble(multiple += kPatternStride);
   return sum;
 }
 

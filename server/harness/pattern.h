@@ -13,11 +13,14 @@ using Words = std::span<Word>;
 // What a destination holds before a copy or kernel that is verified in full.
 inline constexpr Word kPoison = 0xDEADBEEF;
 
+inline constexpr Word kPatternStride = 0x9E3779B1;
+
+constexpr Word scramble(Word multiple) { return multiple ^ (multiple >> 15); }
+
 // Differs for every index, so a misplaced word shows, and gives a driver nothing to compress.
 // Must match kernels/pattern.cl.
 constexpr Word pattern_word(std::uint64_t index) {
-  const Word mixed = (static_cast<Word>(index) + 1) * 0x9E3779B1U;
-  return mixed ^ (mixed >> 15);
+  return scramble((static_cast<Word>(index) + 1) * kPatternStride);
 }
 
 // words[i] becomes pattern_word(first + i) + key.

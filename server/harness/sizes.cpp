@@ -56,9 +56,11 @@ Bytes clamp_size(Bytes size, Bytes largest) {
 }
 
 std::vector<Bytes> clamp_sweep(const std::vector<Bytes>& steps, Bytes largest) {
+  constexpr Bytes kWidestGap = 4;
   std::vector<Bytes> kept;
   for (const Bytes step : steps) {
-    if (step <= largest || kept.empty()) kept.push_back(clamp_size(step, largest));
+    const Bytes size = clamp_size(step, largest);
+    if (step <= largest || kept.empty() || size >= kWidestGap * kept.back()) kept.push_back(size);
   }
   return kept;
 }

@@ -24,7 +24,8 @@ Bytes largest_transfer(const MemoryLimits& limits);
 // `size` in whole pages if it fits, else the largest power of two that does.
 Bytes clamp_size(Bytes size, Bytes largest);
 
-// The steps that fit. If none does, the first one clamped.
+// The steps that fit. Where they are so sparse that this would stop far short of `largest`, the
+// next one is clamped too.
 std::vector<Bytes> clamp_sweep(const std::vector<Bytes>& steps, Bytes largest);
 
 // first, first * factor, ... up to last.

@@ -47,7 +47,7 @@ void AgentLink::watch_agent() {
   for (;;) {
     pollfd agent{kRequestDescriptor, POLLRDHUP, 0};
     if (::poll(&agent, 1, kTraceMilliseconds) > 0) std::_Exit(EXIT_SUCCESS);
-    pause();
+    if (CallLog::instance().tracing()) send_trace();
   }
 }
 
@@ -66,14 +66,15 @@ void AgentLink::send(const wire::Event& event) {
 }
 
 void AgentLink::begin(const std::string& variant) {
-  CallLog::instance().set_variant(variant);
   wire::Event event;
   event.set_variant(variant);
   send(event);
 }
 
-void AgentLink::pause() {
-  if (CallLog::instance().tracing()) send_trace();
+void AgentLink::before_sample(const std::string& variant) {
+  if (!CallLog::instance().tracing()) return;
+  send_trace();
+  CallLog::instance().set_variant(variant);
 }
 
 void AgentLink::report(const v1::Measurement& measurement) {

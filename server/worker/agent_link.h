@@ -22,7 +22,7 @@ class AgentLink final : public Reporter {
   void send(const wire::Event& event);
 
   void begin(const std::string& variant) override;
-  void pause() override;
+  void before_sample(const std::string& variant) override;
   void report(const v1::Measurement& measurement) override;
   void send_trace();
 

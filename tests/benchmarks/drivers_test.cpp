@@ -1,0 +1,166 @@
+// The benchmarks on real drivers, through the client. Nothing here depends on how fast they are.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <set>
+
+#include "clbench/v1/agent.pb.h"
+#include "proto/support/files.h"
+#include "proto/support/json.h"
+#include "proto/support/model.h"
+#include "tests/rig/rig.h"
+
+namespace clbench {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::IsSupersetOf;
+
+v1::Device measure(const test::Environment& driver, test::Arguments arguments) {
+  arguments.insert(arguments.begin(), {"run", "--format", "json", "--timeout", "200s"});
+  const test::Outcome outcome = test::Client(driver).run(arguments);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  v1::Report report;
+  from_json(outcome.out, report);
+  if (report.hosts().empty() || report.hosts(0).devices().empty()) {
+    throw std::runtime_error("no device in: " + outcome.out);
+  }
+  return report.hosts(0).devices(0);
+}
+
+void expect_sound(const v1::Measurement& measurement) {
+  SCOPED_TRACE(to_json(measurement));
+  EXPECT_NE(measurement.clock(), v1::CLOCK_UNSPECIFIED);
+  if (measurement.status() != v1::STATUS_OK) {
+    // A loaded machine can make a sound event timer fail its check.
+    EXPECT_TRUE(measurement.status() == v1::STATUS_UNSUPPORTED ||
+                measurement.reason().starts_with("withheld"));
+    EXPECT_FALSE(measurement.has_value() || measurement.reason().empty());
+    return;
+  }
+  EXPECT_TRUE(std::isfinite(measurement.value()));
+  EXPECT_TRUE(measurement.value() > 0 || measurement.unit() == "ratio");
+  EXPECT_LE(measurement.ci_low(), measurement.value());
+  EXPECT_GE(measurement.ci_high(), measurement.value());
+  EXPECT_GE(measurement.samples(), 3);
+}
+
+void expect_sound(const v1::Device& device) {
+  for (const v1::BenchmarkResult& result : device.benchmarks()) {
+    EXPECT_EQ(result.status(), v1::STATUS_OK) << result.name() << ": " << result.error();
+    std::set<std::string> series;
+    for (const v1::Measurement& measurement : result.measurements()) {
+      expect_sound(measurement);
+      const std::string key = measurement.metric() + " " +
+                              labels_key(sorted(measurement.labels())) +
+                              v1::Clock_Name(measurement.clock());
+      EXPECT_TRUE(series.insert(key).second) << "twice: " << key;
+    }
+  }
+}
+
+std::set<std::string> values_of(const v1::BenchmarkResult& result, const std::string& name) {
+  std::set<std::string> values;
+  for (const v1::Measurement& measurement : result.measurements()) {
+    values.insert(name == "metric" ? measurement.metric() : label(measurement.labels(), name));
+  }
+  values.erase("");
+  return values;
+}
+
+// What only --together gives.
+bool needs_several_devices(const std::string& name) {
+  return name == "shared_bandwidth" || name == "devices";
+}
+
+TEST(Pocl, AQuickRunYieldsEveryMetricAndLabelOfTheCatalogue) {
+  v1::ListBenchmarksResponse catalogue;
+  from_json(test::Client().run({"benchmarks", "--format", "json"}).out, catalogue);
+  const v1::Device device = measure(test::pocl(), {"--profile", "quick"});
+  expect_sound(device);
+  ASSERT_EQ(device.benchmarks_size(), 7);
+  ASSERT_EQ(catalogue.benchmarks_size(), 7);
+  for (int i = 0; i < device.benchmarks_size(); ++i) {
+    std::set<std::string> metrics;
+    for (const v1::MetricInfo& metric : catalogue.benchmarks(i).metrics()) {
+      if (!needs_several_devices(metric.name())) metrics.insert(metric.name());
+    }
+    EXPECT_EQ(values_of(device.benchmarks(i), "metric"), metrics);
+    for (const v1::LabelInfo& info : catalogue.benchmarks(i).labels()) {
+      if (needs_several_devices(info.name())) continue;
+      EXPECT_THAT(values_of(device.benchmarks(i), info.name()), IsSupersetOf(info.values()));
+    }
+  }
+}
+
+TEST(Pocl, AThoroughRunMapsEveryCombination) {
+  const v1::Device device =
+      measure(test::pocl(), {"map", "--profile", "thorough", "--size", "64KiB"});
+  expect_sound(device);
+  const auto is_access = [](const v1::Measurement& one) { return one.metric() == "access_time"; };
+  EXPECT_EQ(std::ranges::count_if(device.benchmarks(0).measurements(), is_access), 3 * 3 * 2 * 2);
+}
+
+TEST(Pocl, AnyWholeNumberOfPagesWorksAsASize) {
+  for (const char* size : {"4096", "1000000"}) {
+    const v1::Device device = measure(test::pocl(), {"--profile", "quick", "--size", size});
+    expect_sound(device);
+    EXPECT_THAT(values_of(device.benchmarks(0), "size"),
+                ElementsAre(std::to_string(std::stoul(size) / 4096 * 4096)));
+  }
+}
+
+TEST(Pocl, WhereRerunsOneVariantThatTheProfileLeavesOut) {
+  const v1::Device device = measure(test::pocl(), {"launch", "--where", "local_size=64,offset=17"});
+  ASSERT_EQ(device.benchmarks(0).measurements_size(), 1);
+  EXPECT_TRUE(is_measured(device.benchmarks(0).measurements(0)));
+  EXPECT_THAT(values_of(device.benchmarks(0), "offset"), ElementsAre("17"));
+}
+
+TEST(Pocl, ATraceHoldsCallsAndRawTimestamps) {
+  const test::TempFolder folder;
+  measure(test::pocl(), {"launch", "--where", "metric=dispatch_time", "--trace", folder / "trace"});
+  const std::string trace = read_file(folder / "trace", kGiB);
+  for (const char* word :
+       {"clBuildProgram", "clEnqueueNDRangeKernel", "return_code", "device_ns"}) {
+    EXPECT_TRUE(trace.find(word) != std::string::npos) << word;
+  }
+}
+
+TEST(Pocl, TogetherMeasuresEachDeviceAloneAndWithTheOthers) {
+  const v1::Device device =
+      measure(test::with(test::pocl(), {{"POCL_DEVICES", "pthread pthread"}}),
+              {"transfer", "--together", "--profile", "quick", "--size", "1MiB"});
+  EXPECT_THAT(values_of(device.benchmarks(0), "devices"), ElementsAre("all", "alone"));
+}
+
+TEST(Oclgrind, FindsNothingWrongWithTheKernelsOrTheCalls) {
+  const test::TempFolder folder;
+  const test::Environment oclgrind = {
+      {"OCL_ICD_VENDORS", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"},
+      {"OCLGRIND_CHECK_API", "1"},
+      {"OCLGRIND_DATA_RACES", "1"},
+      {"OCLGRIND_LOG", folder / "log"}};
+  const v1::Device device = measure(oclgrind, {"--profile", "quick", "--size", "16KiB"});
+  EXPECT_THAT(device.name(), HasSubstr("Oclgrind"));
+  expect_sound(device);
+  EXPECT_THAT(read_file(folder / "log", kGiB), IsEmpty());
+}
+
+TEST(IntelCpuRuntime, IsFoundAndMeasured) {
+  const char* folder = std::getenv("CLBENCH_TEST_INTEL_ICD");
+  if (folder == nullptr) GTEST_SKIP() << "CLBENCH_TEST_INTEL_ICD names no folder with its ICD file";
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "it does not load beside the shared C++ runtime that the sanitizers need";
+#endif
+  const v1::Device device =
+      measure({{"OCL_ICD_VENDORS", folder}}, {"--profile", "quick", "--size", "4MiB"});
+  EXPECT_THAT(device.platform(), HasSubstr("Intel"));
+  EXPECT_EQ(device.benchmarks_size(), 7);
+  expect_sound(device);
+}
+
+}  // namespace
+}  // namespace clbench

@@ -1,0 +1,1 @@
+clbench_test(harness_tests clbench_worker_core)
