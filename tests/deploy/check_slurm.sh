@@ -28,6 +28,8 @@ PartitionName=main Nodes=lab-01 Default=YES
 PartitionName=all Nodes=lab-01,off
 END
   printf 'Name=gpu Type=test File=/dev/%s\n' full random >"$work/lab-01/etc/slurm/gres.conf"
+  # The plugin for version 2 refuses to load without controllers, and a test host has none.
+  echo CgroupPlugin=cgroup/v1 >"$work/lab-01/etc/slurm/cgroup.conf"
 }
 
 ops() { as ops lab-01 "$1"; }
@@ -58,7 +60,12 @@ check_measuring() {
 
 check_draining() {
   on lab-01 sed -i 's/^CLBENCH_DRAIN=.*/CLBENCH_DRAIN=yes/' /etc/default/clbench-slurm
-  ops 'printf "[groups.cluster]\nhosts = [\"lab-01\"]\nimport_only = true\nexpect.devices = 4\n" >lab.toml'
+  cat >"$work/lab-01/home/ops/lab.toml" <<'END'
+[groups.cluster]
+hosts = ["lab-01"]
+import_only = true
+expect.floors = [{ benchmark = "launch", metric = "round_trip", max = 1e-9 }]
+END
   expect "a broken expectation is an alert" 3 'lab-01' ops "clbench-slurm --nodes lab-01 --inventory lab.toml $quick"
   expect "it makes the node unhealthy" 1 'unhealthy: expectation' ops clbench-health
   eventually "slurmd's health check drains the node" node_is drained

@@ -4,6 +4,11 @@
 say() { echo "--- $*"; }
 
 fail() {
+  local host
+  for host in "${!init_pid[@]}"; do
+    echo "The end of the journal of $host:"
+    on "$host" journalctl --lines 25 --output short --no-hostname _SYSTEMD_SLICE=system.slice || true
+  done >&2
   echo "FAILED: $*" >&2
   exit 1
 }
@@ -25,7 +30,7 @@ expect() {
 
 # eventually WHAT COMMAND... tries until the command succeeds.
 eventually() {
-  local what=$1 limit=$((SECONDS + 180))
+  local what=$1 limit=$((SECONDS + ${CLBENCH_TEST_PATIENCE:-180}))
   shift
   until "$@" >"$work/output" 2>&1; do
     ((SECONDS < limit)) || fail "$what: gave up on '$*':"$'\n'"$(tail -n 20 "$work/output")"
