@@ -96,22 +96,39 @@ class Footnotes {
   std::vector<std::string> texts_;
 };
 
-// Headlines that only one side has at its size give way to those that can be compared.
-std::vector<const v1::Change*> rows_of(const v1::DevicePair& pair, const std::string& benchmark,
-                                       render::Detail detail) {
-  std::vector<const v1::Change*> all;
-  std::set<std::string> comparable;
-  for (const v1::Change& change : pair.changes()) {
-    if (change.benchmark() != benchmark) continue;
-    all.push_back(&change);
-    if (change.headline() && has_both(change)) comparable.insert(change.title());
-  }
-  if (detail == render::Detail::kAll) return all;
+// Profiles and clamps put a headline at different sizes. Where no size is common, the two halves
+// share a row, which has no ratio.
+void join_halves(v1::Change& row, const v1::Change& other) {
+  const std::string before = label(row.labels(), "size");
+  const std::string after = label(other.labels(), "size");
+  if (!row.has_baseline() || !other.has_candidate() || before == after) return;
+  *row.mutable_candidate() = other.candidate();
+  row.mutable_labels()->erase("size");
+  row.set_reason("A is at " + render::size_words(before) + " and B at " +
+                 render::size_words(after));
+}
 
-  std::erase_if(all, [&](const v1::Change* change) {
-    if (comparable.empty() && has_both(*change)) return false;
-    return !change->headline() || (!has_both(*change) && comparable.contains(change->title()));
-  });
+std::vector<v1::Change> rows_of(const v1::DevicePair& pair, const std::string& benchmark,
+                                render::Detail detail) {
+  std::vector<v1::Change> all;
+  std::ranges::copy_if(pair.changes(), std::back_inserter(all),
+                       [&](const v1::Change& change) { return change.benchmark() == benchmark; });
+  if (detail == render::Detail::kAll) return all;
+  std::vector<v1::Change> rows;
+  for (const v1::Change& change : all) {
+    if (!change.headline()) continue;
+    const auto row = std::ranges::find(rows, change.title(), &v1::Change::title);
+    if (row == rows.end() || change.title().empty()) {
+      rows.push_back(change);
+    } else if (has_both(change)) {
+      *row = change;
+    } else if (!has_both(*row)) {
+      join_halves(*row, change);
+    }
+  }
+  if (std::ranges::any_of(rows, has_both)) return rows;
+  std::erase_if(all,
+                [](const v1::Change& change) { return !change.headline() && !has_both(change); });
   return all;
 }
 
@@ -122,12 +139,12 @@ void add_changes(render::Document& document, const v1::DevicePair& pair, render:
   Footnotes footnotes;
   for (const std::string& benchmark : benchmarks) {
     grid.rows.push_back({benchmark});
-    for (const v1::Change* change : rows_of(pair, benchmark, detail)) {
+    for (const v1::Change& change : rows_of(pair, benchmark, detail)) {
       render::Fields& row = grid.rows.emplace_back();
-      row.push_back(row_name(*change, detail == render::Detail::kHeadlines));
-      std::ranges::copy(figure_fields(*change), std::back_inserter(row));
-      std::ranges::copy(outcome_fields(*change), std::back_inserter(row));
-      row.back() += footnotes.mark(change->reason());
+      row.push_back(row_name(change, detail == render::Detail::kHeadlines));
+      std::ranges::copy(figure_fields(change), std::back_inserter(row));
+      std::ranges::copy(outcome_fields(change), std::back_inserter(row));
+      row.back() += footnotes.mark(change.reason());
     }
   }
   if (!grid.rows.empty()) document.push_back({Block::kTable, "", std::move(grid)});

@@ -96,7 +96,10 @@ std::vector<std::string> differences(const v1::BenchmarkResult& result,
 std::vector<Remark> problems_of(const v1::Report& report) {
   Merger merger;
   for (const v1::Host& host : report.hosts()) {
-    if (!ended_well(host.status())) merger.add(host, host.status(), host.error());
+    if (!ended_well(host.status())) {
+      merger.add(host, host.status(),
+                 host.error() == status_name(host.status()) ? "" : host.error());
+    }
     for (const v1::DriverFault& fault : host.driver_faults()) {
       merger.add(host, fault.status(), "driver " + fault.library() + ": " + fault.error());
     }

@@ -14,6 +14,10 @@
 namespace clbench::render {
 namespace {
 
+// A smaller lead hardly shows in the table's digits, and would not last from one run to the next.
+constexpr double kLeastLead = 0.01;
+constexpr double kLeastRatioLead = 0.02;
+
 // One for each column; null where the device has none.
 using Results = std::vector<const v1::BenchmarkResult*>;
 
@@ -147,12 +151,20 @@ std::vector<Row> all_rows(const Results& results) {
   return rows;
 }
 
+// A whole benchmark that broke off before its first headline would bury the rest in minor rows.
+bool broke_off(const v1::BenchmarkResult* result) {
+  return result == nullptr || (is_failure(result->status()) && !result->narrowed());
+}
+
 Section section_of(const Columns& columns, const std::string& benchmark, Detail detail) {
   Results results;
   for (const Column& column : columns) results.push_back(find_result(*column.device, benchmark));
   Section section{benchmark};
   if (detail == Detail::kHeadlines) section.rows = headline_rows(results);
-  if (section.rows.empty()) section.rows = all_rows(results);
+  if (detail == Detail::kAll ||
+      (section.rows.empty() && !std::ranges::all_of(results, broke_off))) {
+    section.rows = all_rows(results);
+  }
   for (std::size_t i = 0; i < results.size(); ++i) {
     const auto shown = std::ranges::count_if(
         section.rows, [&](const Row& row) { return row.cells[i] != nullptr; });
@@ -188,7 +200,9 @@ std::vector<Section> sections_of(const Columns& columns, Detail detail) {
   std::vector<Section> sections;
   sections.reserve(benchmarks.size());
   for (const std::string& name : benchmarks) sections.push_back(section_of(columns, name, detail));
-  return sections;
+  const bool bare =
+      std::ranges::all_of(sections, [](const Section& one) { return one.rows.empty(); });
+  return bare && detail != Detail::kAll ? sections_of(columns, Detail::kAll) : sections;
 }
 
 ColumnSet best_cells(const Row& row) {
@@ -212,12 +226,11 @@ ColumnSet best_cells(const Row& row) {
   }
   if (scores.empty()) return {};
   const Score leader = *std::ranges::max_element(scores, {}, &Score::value);
-  const auto shown = [&](const Score& score) {
-    return format_value(row.cells[score.column]->value(), row.cells[score.column]->unit());
-  };
+  const bool is_ratio = row.cells[leader.column]->unit() == "ratio";
+  const double least_lead = is_ratio ? kLeastRatioLead : kLeastLead * std::abs(leader.value);
   ColumnSet best;
   for (const Score& score : scores) {
-    if (score.high >= leader.low || shown(score) == shown(leader)) best.insert(score.column);
+    if (score.high >= leader.low - least_lead) best.insert(score.column);
   }
   const std::size_t most = std::min(scores.size() - 1, std::max<std::size_t>(2, scores.size() / 2));
   return best.size() <= most ? best : ColumnSet();

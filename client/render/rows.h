@@ -23,13 +23,13 @@ struct Row {
 
 struct Section {
   std::string benchmark;
-  // Empty if no device has a measurement of it.
+  // Empty if there is nothing to show but how it ended.
   std::vector<Row> rows;
   // Whether some measurement is in no row.
   bool partial = false;
 };
 
-// A benchmark without any headline shows all of its rows.
+// A benchmark without any headline shows all of its rows, unless it broke off and others have rows.
 std::vector<Section> sections_of(const Columns& columns, Detail detail);
 
 // Equal for the measurements of one series within a benchmark.
@@ -44,7 +44,7 @@ double number_in(const std::string& text);
 // "128 MiB" for "134217728". Any other text stays as it is.
 std::string size_words(const std::string& label);
 
-// The cells that may be called the best of the row. Those whose intervals meet the leader's share
+// The cells that may be called the best of the row. Those whose intervals near the leader's share
 // the title, and if too many would, none has it.
 ColumnSet best_cells(const Row& row);
 

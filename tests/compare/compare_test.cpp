@@ -164,7 +164,7 @@ TEST_F(TwoRuns, GetNoVerdictIfOneWasContended) {
 
 TEST_F(TwoRuns, AreNeverComparedAcrossSizes) {
   (*after_.mutable_measurements(0)->mutable_labels())["size"] = "4096";
-  EXPECT_THAT(text(), AllOf(Not(HasSubstr("×")), HasSubstr("not measured in the candidate")));
+  EXPECT_THAT(text(), AllOf(Not(HasSubstr("×")), HasSubstr("A is at 128 MiB and B at 4 KiB")));
 }
 
 TEST_F(TwoRuns, NameWhatOnlyOneSideHas) {

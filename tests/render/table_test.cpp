@@ -165,6 +165,19 @@ TEST(Table, ShowsOtherRowsOnRequestOrWhenThereIsNoHeadline) {
               AllOf(HasSubstr("bandwidth staged, 128 MiB"), HasSubstr("2.00")));
 }
 
+TEST(Table, ShowsTheMinorRowsOfABrokenOffBenchmarkOnlyIfThereIsNothingElse) {
+  v1::Measurement minor = bandwidth("staged", 2e9);
+  minor.set_headline(false);
+  v1::Report report;
+  v1::BenchmarkResult& cut = add_device(report, "lab-01", "Card", {minor});
+  cut.set_name("cut");
+  cut.set_status(v1::STATUS_CANCELLED);
+  EXPECT_THAT(table(report), HasSubstr("staged"));
+  add_device(report, "lab-02", "Card", {bandwidth("pinned", 1e9)});
+  EXPECT_THAT(table(report),
+              AllOf(Not(HasSubstr("staged")), ContainsRegex("cut +cancelled +not run")));
+}
+
 TEST(Table, MergesHostsThatFailedAlikeAndNamesDriverFaults) {
   v1::Report report = lab_of({bandwidth("Pinned", 1e9)});
   v1::DriverFault& fault = *report.mutable_hosts(0)->add_driver_faults();

@@ -208,5 +208,15 @@ TEST_F(Commands, DoctorSaysWhyAHostIsMissingAndWhatToDo) {
                     HasSubstr("1 problem found")));
 }
 
+TEST_F(Commands, DoctorNamesAMissingCertificate) {
+  const TempFolder lab;
+  ASSERT_EQ(client_.run({"certs", "init", lab / "ca"}).status, 0);
+  ASSERT_EQ(client_.run({"certs", "issue", lab / "ca", "--agent", "localhost", "--out", lab / "agent"}).status, 0);
+  Agent agent(drivers_.environment(), {"--tls-dir", lab / "agent"});
+  const Outcome outcome = client_.run({"doctor", "--host", agent.address()});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, ContainsRegex("problem [^\n]*certificate"));
+}
+
 }  // namespace
 }  // namespace clbench::test
