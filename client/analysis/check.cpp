@@ -18,13 +18,11 @@ namespace {
 constexpr double kDeviceBudget = 5e-4;
 constexpr double kFleetBudget = 0.05;
 constexpr double kOutlierShare = 0.2;
-// A second measurement replaces the result before it only if that is of the same night.
-constexpr std::chrono::hours kSameNight{12};
 
 std::vector<const history::Sample*> nights_of(const history::Track& track) {
   std::vector<const history::Sample*> nights;
   for (const history::Sample& sample : track.samples) {
-    if (sample.remeasure && !nights.empty() && sample.time - nights.back()->time < kSameNight) {
+    if (!nights.empty() && repeats(sample, *nights.back())) {
       nights.pop_back();
     }
     nights.push_back(&sample);

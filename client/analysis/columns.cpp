@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <numbers>
+#include <optional>
 
 namespace clbench::analysis {
 namespace {
@@ -26,29 +28,44 @@ constexpr std::array<Limits, 4> kLimits = {{
     {.regression = 1.50, .outlier = 1.50, .assumed_spread = 0.70},
 }};
 
+// Keeps the work linear on an imported report with a label of thousands of values.
+constexpr std::size_t kMostVariants = 16;
+
 // A few reads of the host's clock.
 constexpr double kLeastSeconds = 100e-9;
 
-std::vector<std::vector<std::size_t>> find_siblings(const history::Layout& layout) {
+std::optional<double> to_number(const std::string& text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool whole = error == std::errc() && end == text.data() + text.size();
+  return whole && !std::isnan(number) ? std::optional(number) : std::nullopt;
+}
+
+void link_relatives(const history::Layout& layout, std::vector<ColumnInfo>& columns) {
   std::map<std::string, std::map<double, std::size_t>> sweeps;
+  std::map<std::string, std::vector<std::size_t>> families;
   for (std::size_t i = 0; i < layout.size(); ++i) {
     for (const auto& [name, text] : layout[i].labels) {
-      double number = 0;
-      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-      if (error != std::errc() || end != text.data() + text.size() || std::isnan(number)) continue;
-      history::Column sweep = layout[i];
-      sweep.labels[name] = "*";
-      sweeps[sweep.key()][number] = i;
+      history::Column pattern = layout[i];
+      pattern.labels[name] = "*";
+      if (const auto number = to_number(text)) {
+        sweeps[pattern.key()][*number] = i;
+      } else if (auto& family = families[pattern.key()]; family.size() < kMostVariants) {
+        family.push_back(i);
+      }
     }
   }
-  std::vector<std::vector<std::size_t>> siblings(layout.size());
   for (const auto& [key, sweep] : sweeps) {
     for (auto low = sweep.begin(), high = std::next(low); high != sweep.end(); ++low, ++high) {
-      siblings[low->second].push_back(high->second);
-      siblings[high->second].push_back(low->second);
+      columns[low->second].siblings.push_back(high->second);
+      columns[high->second].siblings.push_back(low->second);
     }
   }
-  return siblings;
+  for (const auto& [key, family] : families) {
+    for (const std::size_t member : family) {
+      std::ranges::remove_copy(family, std::back_inserter(columns[member].variants), member);
+    }
+  }
 }
 
 }  // namespace
@@ -95,6 +112,8 @@ std::string Gauge::describe_spread(double spread) const {
   return kind_ == Kind::kRatio ? fmt::format("{:.2g}", spread) : format_percent(spread);
 }
 
+bool are_alike(double score, double other) { return std::abs(score - other) < std::numbers::ln2; }
+
 std::string describe(const history::Column& column) {
   std::string labels = describe_labels(column.labels);
   if (column.clock == v1::CLOCK_DEVICE)
@@ -107,13 +126,13 @@ const Catalogue::Entry& Catalogue::entry(const history::Layout& layout) {
   const auto [found, is_new] = entries_.try_emplace(&layout);
   Entry& entry = found->second;
   if (is_new) {
-    std::vector<std::vector<std::size_t>> siblings = find_siblings(layout);
     for (std::size_t i = 0; i < layout.size(); ++i) {
       const SeriesId id = ids_.try_emplace(layout[i].key(), ids_.size()).first->second;
-      entry.columns.push_back({id, Gauge(layout[i]), std::move(siblings[i])});
+      entry.columns.push_back({id, Gauge(layout[i])});
       entry.index_of.resize(std::max(entry.index_of.size(), id + 1), layout.size());
       entry.index_of[id] = i;
     }
+    link_relatives(layout, entry.columns);
   }
   last_layout_ = &layout;
   last_entry_ = &entry;

@@ -51,7 +51,12 @@ struct ColumnInfo {
   Gauge gauge;
   // The columns next to it in a sweep, which differ from it by a step in one numeric label.
   std::vector<std::size_t> siblings;
+  // The columns that differ from it in one label that is no number.
+  std::vector<std::size_t> variants;
 };
+
+// Whether two variants, with these scores, take so nearly as long that their noise should be alike.
+bool are_alike(double score, double other);
 
 // Works these out once for each layout. The layouts must outlive it.
 class Catalogue {

@@ -58,7 +58,7 @@ void check_link(Candidate& candidate) {
        .strength = HUGE_VAL,
        .figures = 0,
        .onset = onset,
-       .confirmed = best->newest().remeasure,
+       .confirmed = best->measured_twice(),
        .text = fmt::format("the link is {}, but the inventory expects {}",
                            describe_link(link_of(best).first, link_of(best).second),
                            describe_link(expect.link_width, expect.link_gigatransfers)),
@@ -93,6 +93,7 @@ bool check_floor(Candidate& candidate, const LiveTrack& live, const fleet::Floor
     };
     if (!bound || std::ranges::any_of(candidate.troubles, counted)) continue;
     const SeriesId id = catalogue.columns(*newest.layout)[i].id;
+    if (!broken_bound(floor, catalogue.value(live.first_try(), id))) continue;
     const history::Sample* onset = start_of_streak(live, [&](const history::Sample& sample) {
       return broken_bound(floor, catalogue.value(sample, id)).has_value();
     });
@@ -104,7 +105,7 @@ bool check_floor(Candidate& candidate, const LiveTrack& live, const fleet::Floor
          .reference = *bound,
          .strength = std::abs(value - *bound) / std::max(std::abs(value), std::abs(*bound)),
          .onset = onset,
-         .confirmed = newest.remeasure,
+         .confirmed = live.measured_twice(),
          .text =
              fmt::format("{} {} is {}, but the inventory expects at {} {}", live.benchmark->name,
                          describe(column), format_value(value, column.unit),

@@ -48,6 +48,10 @@ class Group {
     std::vector<Pool> pools(columns.size());
     for (std::size_t i = 0; i < columns.size(); ++i) {
       for (const std::size_t sibling : columns[i].siblings) pools[i].add(variances[sibling]);
+      if (!columns[i].siblings.empty()) continue;
+      for (const std::size_t variant : columns[i].variants) {
+        if (are_alike(norms[i].centre, norms[variant].centre)) pools[i].add(variances[variant]);
+      }
     }
     variances = moderate(variances, pools);
 
@@ -62,7 +66,9 @@ class Group {
                            std::sqrt(1 + kMedianInefficiency / static_cast<double>(norms[i].peers));
       const double limit =
           std::max(least, noise * std::min(threshold(variances[i].dof, budget), kMostSpreads));
-      if (loss < limit) continue;
+      const double first_try =
+          gauge.score(catalogue_.value(member.live->first_try(), columns[i].id));
+      if (loss < limit || norms[i].centre - first_try < limit / 2) continue;
       Trouble trouble = describe_outlier(*member.live, i, norms[i], limit);
       if (lead) {
         absorb(*lead, std::move(trouble));
@@ -110,7 +116,7 @@ class Group {
             .reference = reference,
             .strength = loss / limit,
             .onset = onset,
-            .confirmed = live.newest().remeasure,
+            .confirmed = live.measured_twice(),
             .text = fmt::format(
                 "{} {} is {}: {} against {} on {} others of its model and link",
                 live.benchmark->name, describe(column), info.gauge.describe_loss(value, reference),

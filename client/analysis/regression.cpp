@@ -110,32 +110,41 @@ class PeerPools {
   std::map<Key, std::unordered_map<SeriesId, Pool>> pools_;
 };
 
+// The best pool that a series has. The kinds predict differently well, so each is calibrated apart.
+enum Kinship { kPeers, kSiblings, kVariants, kKinships };
+
+// `track` holds the series' own track, by column.
+std::pair<Kinship, Pool> find_pool(const Series& series, std::span<const Series> track, Pool pool) {
+  pool.remove(series.variance);
+  if (pool.dof() > (kEnoughPeers - 0.5) * series.variance.dof) return {kPeers, pool};
+  for (const std::size_t sibling : series.info->siblings) pool.add(track[sibling].variance);
+  if (!series.info->siblings.empty()) return {kSiblings, pool};
+  for (const std::size_t variant : series.info->variants) {
+    if (are_alike(series.reference, track[variant].reference)) pool.add(track[variant].variance);
+  }
+  return {kVariants, pool};
+}
+
 // `all` holds each track's columns in order.
 std::vector<Variance> pooled_variances(std::span<const Series> all, PeerPools& peers) {
   std::vector<Variance> own;
-  std::vector<Pool> by_peers(all.size());
-  std::vector<Pool> by_siblings(all.size());
-  std::unordered_map<SeriesId, Pool>* pools = nullptr;
+  std::array<std::vector<Pool>, kKinships> pools;
+  pools.fill(std::vector<Pool>(all.size()));
+  std::unordered_map<SeriesId, Pool>* by_series = nullptr;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Series& series = all[i];
     own.push_back(series.variance);
-    if (series.index == 0) pools = &peers.of(*series.live);
-    Pool pool = (*pools)[series.info->id];
-    pool.remove(series.variance);
-    if (pool.dof() > (kEnoughPeers - 0.5) * series.variance.dof) {
-      by_peers[i] = pool;
-      continue;
-    }
-    for (const std::size_t sibling : series.info->siblings) {
-      pool.add(all[i - series.index + sibling].variance);
-    }
-    by_siblings[i] = pool;
+    if (series.index == 0) by_series = &peers.of(*series.live);
+    const auto [kinship, pool] =
+        find_pool(series, all.subspan(i - series.index), (*by_series)[series.info->id]);
+    pools[kinship][i] = pool;
   }
-  // The two kinds of pool predict differently well, so each is calibrated by itself.
-  std::vector<Variance> pooled = moderate(own, by_peers);
-  const std::vector<Variance> others = moderate(own, by_siblings);
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (others[i].dof > pooled[i].dof) pooled[i] = others[i];
+  std::vector<Variance> pooled = own;
+  for (const std::vector<Pool>& of_a_kind : pools) {
+    const std::vector<Variance> moderated = moderate(own, of_a_kind);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (moderated[i].dof > pooled[i].dof) pooled[i] = moderated[i];
+    }
   }
   return pooled;
 }
@@ -154,7 +163,8 @@ const history::Sample* find_onset(const Series& series, double limit, Catalogue&
     if (loss >= limit) onset = &*sample;
     losses.push_back(loss);
   }
-  if (onset == nullptr) return nullptr;
+  const double first_try = gauge.score(catalogue.value(series.live->first_try(), series.info->id));
+  if (onset == nullptr || series.reference - first_try < kStayShare * limit) return nullptr;
   return losses.front() >= std::min(limit, median(losses) / 2) ? onset : nullptr;
 }
 
@@ -172,7 +182,7 @@ Trouble describe_regression(const Series& series, const history::Sample* onset, 
           .reference = reference,
           .strength = (series.reference - gauge.score(value)) / limit,
           .onset = onset,
-          .confirmed = live.newest().remeasure,
+          .confirmed = live.measured_twice(),
           .text = fmt::format(
               "{} {} is {}: {} against {} {}{}", live.benchmark->name, describe(column),
               gauge.describe_loss(value, reference), format_value(value, column.unit),

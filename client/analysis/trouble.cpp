@@ -9,6 +9,18 @@
 
 namespace clbench::analysis {
 
+bool repeats(const history::Sample& second, const history::Sample& first) {
+  constexpr std::chrono::hours kSameNight{12};
+  return second.remeasure && second.time - first.time < kSameNight;
+}
+
+const history::Sample& LiveTrack::first_try() const {
+  const std::vector<history::Sample>& samples = track->samples;
+  const history::Sample& before =
+      samples[samples.size() - std::min<std::size_t>(samples.size(), 2)];
+  return repeats(newest(), before) ? before : newest();
+}
+
 void absorb(Trouble& lead, Trouble other) {
   const auto rank = [](const Trouble& trouble) {
     return std::pair(trouble.column == nullptr || trouble.column->headline, trouble.strength);

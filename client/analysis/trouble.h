@@ -60,6 +60,10 @@ struct LiveTrack {
   bool judged = false;
 
   const history::Sample& newest() const { return *nights.back(); }
+  // The result that the newest repeats, or else the newest. A loss must show in both, or a second
+  // measurement would be one more chance for a disturbance to raise an alert.
+  const history::Sample& first_try() const;
+  bool measured_twice() const { return &first_try() != &newest(); }
 };
 
 // A device on its way through the judgement.
@@ -73,6 +77,9 @@ struct Candidate {
   std::vector<Doubt> doubts;
   std::size_t judged_series = 0;
 };
+
+// Whether `second` is `nightly`'s second measurement of `first`.
+bool repeats(const history::Sample& second, const history::Sample& first);
 
 // Of two troubles that may be one, keeps the one that shows it better and counts the other in.
 void absorb(Trouble& lead, Trouble other);

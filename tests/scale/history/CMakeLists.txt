@@ -1,0 +1,1 @@
+clbench_program(clbench-scale-history main.cpp clbench_test_simulation clbench_test_support)
