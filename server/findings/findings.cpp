@@ -32,9 +32,12 @@ std::vector<v1::Finding> judge(const v1::Device& device, const v1::BenchmarkResu
   const Subject subject{device, result};
   std::vector<v1::Finding> findings;
   for (const auto rule : kRules) {
-    if (Verdict verdict = rule(subject)) findings.push_back(std::move(*verdict));
+    Verdict verdict = rule(subject);
+    if (!verdict) continue;
+    const auto place = std::ranges::upper_bound(findings, verdict->severity(), std::greater(),
+                                                &v1::Finding::severity);
+    findings.insert(place, std::move(*verdict));
   }
-  std::ranges::stable_sort(findings, std::greater(), &v1::Finding::severity);
   return findings;
 }
 

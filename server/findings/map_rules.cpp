@@ -96,7 +96,7 @@ std::string rate_text(Row row) { return format_value(size_of(row) / row->value()
 
 std::string step_text(Row step) {
   const std::string access = label_of(step, "access");
-  const std::string map = access == "invalidate" ? "an invalidating map" : "a " + access + " map";
+  std::string map = access == "invalidate" ? "an invalidating map" : "a " + access + " map";
   if (step->metric() == "map_time") return map;
   return (is_kernel(step) ? "the kernel after " : "the unmap after ") + map;
 }

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "client/http/api.h"
 #include "client/http/metrics.h"
 #include "proto/support/errors.h"
 #include "proto/support/json.h"
@@ -89,6 +90,16 @@ TEST_F(Routes, PageThroughEveryItemOnce) {
               ElementsAre(testing::Pair("X-Total-Count", "3"),
                           testing::Pair("Link", "<?limit=2&offset=2>; rel=\"next\"")));
   EXPECT_EQ(json("/api/v1/latest?offset=99")["page"]["total"].number(), 23);
+}
+
+TEST_F(Routes, EndAPageEarlyOnceItIsLarge) {
+  SampleLab lab{.hosts = 2, .nights = 1};
+  v1::Report report = lab.report(0);
+  lab.padding = api::kPageFigures;
+  *report.mutable_hosts(0) = lab.host(0, 0);
+  history::Store(file_, history::Access::kWrite).import(report);
+  EXPECT_THAT(site_.get("/api/v1/latest").headers,
+              testing::Contains(testing::Pair("Link", "<?offset=1>; rel=\"next\"")));
 }
 
 TEST_F(Routes, GiveARunInTheShapeThatImportReads) {

@@ -211,7 +211,10 @@ TEST_F(Commands, DoctorSaysWhyAHostIsMissingAndWhatToDo) {
 TEST_F(Commands, DoctorNamesAMissingCertificate) {
   const TempFolder lab;
   ASSERT_EQ(client_.run({"certs", "init", lab / "ca"}).status, 0);
-  ASSERT_EQ(client_.run({"certs", "issue", lab / "ca", "--agent", "localhost", "--out", lab / "agent"}).status, 0);
+  ASSERT_EQ(
+      client_.run({"certs", "issue", lab / "ca", "--agent", "localhost", "--out", lab / "agent"})
+          .status,
+      0);
   Agent agent(drivers_.environment(), {"--tls-dir", lab / "agent"});
   const Outcome outcome = client_.run({"doctor", "--host", agent.address()});
   EXPECT_EQ(outcome.status, 1);

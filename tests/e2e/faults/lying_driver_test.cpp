@@ -121,7 +121,7 @@ TEST(FailedAllocation, IsNeverAPass) {
   for (const char* fault : {"fail:clCreateBuffer", "fail:clEnqueueWriteBuffer"}) {
     SCOPED_TRACE(fault);
     FaultyHost host(fault);
-    const Reported run = host.run({"overlap", "map", "memory"});
+    const Reported run = host.run({"transfer", "map", "memory"});
     EXPECT_EQ(run.status, 1);
     for (const v1::BenchmarkResult& result : run.device("faulty").benchmarks()) {
       EXPECT_EQ(result.status(), v1::STATUS_FAILED) << result.name();
