@@ -63,7 +63,8 @@ class HostJudge {
   }
 
   Availability judge() {
-    if (judge_host()) return std::move(result_);
+    result_.host_is_out = judge_host();
+    if (result_.host_is_out) return std::move(result_);
     const bool explained = judge_drivers() || judge_device_count();
     for (const DeviceRecord* device : devices_) {
       if (device->absent_since == Time::max()) {
@@ -89,11 +90,13 @@ class HostJudge {
 
   v1::Alert& raise(std::string_view kind, const v1::Subject& about, Time since, Time last,
                    const std::string& text) {
+    // It may end with an error that is a sentence already.
+    const std::string sentence = text.ends_with('?') || text.ends_with('.') ? text : text + ".";
     if (!policy_.optional || last < oldest_) {
-      return result_.alerts.emplace_back(make_alert(kind, about, since, text + "."));
+      return result_.alerts.emplace_back(make_alert(kind, about, since, sentence));
     }
     return result_.deferred.emplace_back(
-        make_alert(kind, about, since, text + "; it is optional, and its results are recent."));
+        make_alert(kind, about, since, sentence + " It is optional, and its results are recent."));
   }
 
   // Says whether that is all there is to say.

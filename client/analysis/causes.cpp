@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "client/analysis/rules.h"
 #include "client/render/text.h"
@@ -83,13 +84,34 @@ v1::Alert to_alert(const Candidate& candidate, const Cause& cause) {
   return alert;
 }
 
-// Empty unless it is a regression that came with new software and nothing else.
-std::string software_change(const v1::Alert& alert) {
+// Equal for regressions that probably share their cause, and empty if the alert stands alone. The
+// cause is new software and nothing else, or with nothing changed on the device, its host.
+std::string common_cause(const v1::Alert& alert) {
   const bool software = std::ranges::all_of(alert.changes(), [](const std::string& change) {
     return change.starts_with("driver ") || change.starts_with("kernel ");
   });
   if (alert.kind() != kRegression || !software) return "";
+  if (alert.changes().empty()) return alert.host() + "\n" + alert.benchmark();
   return join({alert.changes().begin(), alert.changes().end()}, "; ");
+}
+
+Time onset_of(const v1::Alert& alert) { return history::to_time(alert.first_seen()); }
+
+v1::Alert join_alerts(std::span<const v1::Alert> members) {
+  v1::Alert lead = members.front();
+  std::vector<std::string> hosts;
+  for (const v1::Alert& other : members.subspan(1)) {
+    lead.mutable_affected()->MergeFrom(other.affected());
+    if (std::ranges::count(hosts, other.host()) == 0) hosts.push_back(other.host());
+  }
+  const std::size_t more = members.size() - 1;
+  const std::string others =
+      lead.changes().empty()
+          ? fmt::format("In the same night {} more devices of this host fell too.", more)
+          : fmt::format("After the same change {} more devices fell too, on {}.", more,
+                        list_words(hosts, kMostHostsNamed));
+  lead.set_message(clean_text(lead.message() + " " + others));
+  return lead;
 }
 
 }  // namespace
@@ -118,28 +140,25 @@ std::vector<v1::Alert> alerts_by_cause(const Candidate& candidate) {
 
 std::vector<v1::Alert> join_common_causes(std::vector<v1::Alert> alerts) {
   std::vector<v1::Alert> joined;
-  std::map<std::string, std::vector<v1::Alert>> by_change;
+  std::map<std::string, std::vector<v1::Alert>> by_cause;
   for (v1::Alert& alert : alerts) {
-    const std::string change = software_change(alert);
-    (change.empty() ? joined : by_change[change]).push_back(std::move(alert));
+    const std::string cause = common_cause(alert);
+    (cause.empty() ? joined : by_cause[cause]).push_back(std::move(alert));
   }
-  for (auto& [change, members] : by_change) {
-    if (members.size() < kLeastForCommonCause) {
-      std::ranges::move(members, std::back_inserter(joined));
-      continue;
+  for (auto& [cause, members] : by_cause) {
+    std::ranges::stable_sort(members, {}, onset_of);
+    for (auto first = members.begin(), last = first; first != members.end(); first = last) {
+      // New software may take weeks to reach a fleet.
+      last = std::find_if(first, members.end(), [&](const v1::Alert& alert) {
+        return alert.changes().empty() &&
+               onset_of(alert) - onset_of(*first) >= history::kMissedNight;
+      });
+      if (std::cmp_less(last - first, kLeastForCommonCause)) {
+        std::move(first, last, std::back_inserter(joined));
+      } else {
+        joined.push_back(join_alerts({first, last}));
+      }
     }
-    std::ranges::stable_sort(members, {},
-                             [](const v1::Alert& alert) { return alert.first_seen().seconds(); });
-    v1::Alert lead = members.front();
-    std::vector<std::string> hosts;
-    for (const v1::Alert& other : std::span(members).subspan(1)) {
-      lead.mutable_affected()->MergeFrom(other.affected());
-      if (std::ranges::count(hosts, other.host()) == 0) hosts.push_back(other.host());
-    }
-    lead.set_message(clean_text(
-        fmt::format("{} After the same change {} more devices fell too, on {}.", lead.message(),
-                    members.size() - 1, list_words(hosts, kMostHostsNamed))));
-    joined.push_back(std::move(lead));
   }
   return joined;
 }

@@ -126,6 +126,7 @@ class Judge {
     Availability availability = judge_availability(host, *policy, as_of_, options_.max_age);
     for (v1::Alert& alert : availability.alerts) add(std::move(alert), *policy);
     for (v1::Alert& alert : availability.deferred) *report_.add_inconclusive() = std::move(alert);
+    if (availability.host_is_out) hosts_out_.insert(host.host.name());
   }
 
   void add_tracks(Candidate& candidate, const history::BenchmarkRecord& benchmark) {
@@ -212,8 +213,25 @@ class Judge {
 
   bool was_looked_for(const v1::Alert& open) const {
     if (!options_.run_id.empty()) return false;
-    if (options_.inventory != nullptr) return policies_.contains(open.host());
-    return open.kind() != kExpectation && seen_.contains(open.host());
+    const bool chosen = options_.inventory != nullptr
+                            ? policies_.contains(open.host())
+                            : open.kind() != kExpectation && seen_.contains(open.host());
+    return chosen && (open.device_id().empty() || is_in_sight(open));
+  }
+
+  // A fault has not ended just because its host is down, its device gone or its results too old.
+  bool is_in_sight(const v1::Alert& open) const {
+    const auto candidate = std::ranges::find_if(candidates_, [&](const Candidate& each) {
+      return each.host->host.name() == open.host() && each.device->device.id() == open.device_id();
+    });
+    if (candidate == candidates_.end() || hosts_out_.contains(open.host())) return false;
+    if (open.benchmark().empty()) return true;
+    if (is_failure(candidate->device->device.status())) return false;
+    if (open.kind() == kMissing || open.kind() == kFailed) return true;
+    return std::ranges::any_of(candidate->tracks, [&](const LiveTrack& live) {
+      return live.benchmark->name == open.benchmark() &&
+             (live.judged || open.kind() != kRegression);
+    });
   }
 
   const history::Evidence& evidence_;
@@ -225,6 +243,7 @@ class Judge {
   std::map<std::string_view, const fleet::InventoryHost*> policies_;
   std::map<std::array<std::string_view, 3>, Time> normal_from_;
   std::set<std::string_view> seen_;
+  std::set<std::string_view> hosts_out_;
   Catalogue catalogue_;
   std::vector<Candidate> candidates_;
   std::vector<v1::Alert> alerts_;

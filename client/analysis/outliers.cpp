@@ -70,6 +70,8 @@ class Group {
           gauge.score(catalogue_.value(member.live->first_try(), columns[i].id));
       if (loss < limit || norms[i].centre - first_try < limit / 2) continue;
       Trouble trouble = describe_outlier(*member.live, i, norms[i], limit);
+      // Whoever accepted the loss has accepted that others now do better.
+      if (trouble.onset->time < member.live->normal_from + history::kMissedNight) continue;
       if (lead) {
         absorb(*lead, std::move(trouble));
       } else {

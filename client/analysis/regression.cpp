@@ -187,7 +187,7 @@ Trouble describe_regression(const Series& series, const history::Sample* onset, 
               "{} {} is {}: {} against {} {}{}", live.benchmark->name, describe(column),
               gauge.describe_loss(value, reference), format_value(value, column.unit),
               series.pinned ? "the baseline's" : "the usual", format_value(reference, column.unit),
-              spread > 0 ? ", which varies by " + gauge.describe_spread(spread) : ""),
+              spread > 0 ? " ±" + gauge.describe_spread(spread) : ""),
           .changes = series.pinned ? history::describe_changes(*live.track->baseline.conditions,
                                                                *live.newest().conditions)
                                    : changes_at(live, onset)};

@@ -22,13 +22,16 @@ void find_broken_expectations(Candidate& candidate, Catalogue& catalogue);
 // One alert for each cause behind the candidate's troubles.
 std::vector<v1::Alert> alerts_by_cause(const Candidate& candidate);
 
-// Joins the regressions that came with the same new driver or kernel on several devices.
+// Joins the regressions of several devices that came with the same new driver or kernel, or on one
+// host in one night.
 std::vector<v1::Alert> join_common_causes(std::vector<v1::Alert> alerts);
 
 struct Availability {
   std::vector<v1::Alert> alerts;
   // What would be an alert if the results were older than `max_age`.
   std::vector<v1::Alert> deferred;
+  // The host is down or silent, so nothing is known of its devices.
+  bool host_is_out = false;
 };
 
 // Hosts, devices and benchmarks that are missing or have failed, and too few devices.

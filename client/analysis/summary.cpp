@@ -9,6 +9,7 @@
 #include "client/analysis/check.h"
 #include "client/analysis/trouble.h"
 #include "client/render/text.h"
+#include "proto/support/text.h"
 
 namespace clbench::analysis {
 namespace {
@@ -27,19 +28,28 @@ std::string_view gist(const v1::Alert& alert) {
   return host_is_down ? message.substr(0, message.find(':')) : message;
 }
 
-std::vector<Entry> fold(const Alerts& alerts) {
+std::vector<Entry> fold(const std::vector<Entry>& singles) {
   std::vector<Entry> entries;
   std::map<std::string_view, std::size_t> index;
-  for (const v1::Alert& alert : alerts) {
-    const auto [found, is_first] = index.try_emplace(gist(alert), entries.size());
+  for (const Entry& single : singles) {
+    const auto [found, is_first] = index.try_emplace(gist(*single.front()), entries.size());
     if (is_first) entries.emplace_back();
-    entries[found->second].push_back(&alert);
+    entries[found->second].push_back(single.front());
   }
   return entries;
 }
 
-std::string describe_subjects(const Entry& entry) {
-  if (entry.size() == 1) return describe_subject(*entry.front());
+// A device's id is long, and needed only beside another of the same name.
+std::string describe_briefly(const v1::Alert& alert, const v1::CheckReport& report) {
+  const auto namesakes = std::ranges::count_if(report.checked(), [&](const v1::Subject& each) {
+    return each.host() == alert.host() && each.device_name() == alert.device_name();
+  });
+  if (namesakes != 1 || alert.device_name().empty()) return describe_subject(alert);
+  return alert.host() + ", " + alert.device_name();
+}
+
+std::string describe_subjects(const Entry& entry, const v1::CheckReport& report) {
+  if (entry.size() == 1) return describe_briefly(*entry.front(), report);
   std::vector<std::string> hosts;
   for (const v1::Alert* alert : entry) {
     if (hosts.empty() || hosts.back() != alert->host()) hosts.push_back(alert->host());
@@ -51,16 +61,17 @@ std::string describe_subjects(const Entry& entry) {
 
 std::string alert_line(const Entry& entry, const v1::CheckReport& report) {
   const v1::Alert& alert = *entry.front();
-  std::string notes = is_new(alert, report)
-                          ? "new"
-                          : "since " + history::format_time(history::to_time(alert.first_seen()));
-  if (alert.confirmed()) notes += ", measured twice";
-  notes += entry.size() == 1 ? ", id " + alert.id() : ", " + counted(entry.size(), "alert");
-  return fmt::format("{}: {}: {} [{}]", alert.kind(), describe_subjects(entry), alert.message(),
-                     notes);
+  std::vector<std::string> notes;
+  if (!is_new(alert, report)) {
+    notes.push_back("since " + history::format_time(history::to_time(alert.first_seen())));
+  }
+  if (alert.confirmed()) notes.emplace_back("measured twice");
+  notes.push_back(entry.size() == 1 ? "id " + alert.id() : counted(entry.size(), "alert"));
+  return fmt::format("{}: {}: {} [{}]", alert.kind(), describe_subjects(entry, report),
+                     alert.message(), join(notes, ", "));
 }
 
-std::string doubt_line(const Entry& entry) {
+std::string doubt_line(const Entry& entry, const v1::CheckReport& report) {
   constexpr std::string_view kLead = "cannot tell: ";
   const v1::Alert& alert = *entry.front();
   std::string_view message = alert.message();
@@ -71,21 +82,29 @@ std::string doubt_line(const Entry& entry) {
     if (entry.size() == 1 && !subject.benchmark().empty())
       benchmarks.push_back(subject.benchmark());
   }
-  return fmt::format("{}{}{}: {}", describe_subjects(entry), benchmarks.empty() ? "" : ", ",
+  return fmt::format("{}{}{}: {}", describe_subjects(entry, report), benchmarks.empty() ? "" : ", ",
                      list_words(benchmarks), message);
 }
 
+// Says how many entries it has added.
 template <typename Line>
-void add_items(render::Document& document, const Alerts& alerts, std::size_t most, Line line) {
-  const std::vector<Entry> entries = fold(alerts);
-  std::size_t left = alerts.size();
-  for (std::size_t i = 0; i < std::min(entries.size(), most); ++i) {
-    document.push_back({Block::kItem, line(entries[i])});
-    left -= entries[i].size();
+std::size_t add_section(render::Document& document, const std::string& heading,
+                        const std::vector<Entry>& entries, std::size_t most, Line line) {
+  if (entries.empty()) return 0;
+  document.push_back({Block::kSubheading, heading});
+  std::size_t left = 0;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (i < most) {
+      document.push_back({Block::kItem, line(entries[i])});
+    } else {
+      left += entries[i].size();
+    }
   }
   if (left > 0) {
-    document.push_back({Block::kItem, fmt::format("and {} more; `check --all` lists them", left)});
+    document.push_back({Block::kItem, fmt::format("{} {}; `check --all` lists them", left,
+                                                  most == 0 ? "in all" : "more")});
   }
+  return std::min(entries.size(), most);
 }
 
 void add_mention(render::Document& document, std::string_view lead, const Alerts& alerts,
@@ -111,9 +130,8 @@ std::string verdict(const v1::CheckReport& report) {
       report.alerts().empty()
           ? "No alerts"
           : fmt::format("{} ({} new)", counted(report.alerts_size(), "alert"), fresh);
-  return fmt::format("{}. Checked {} on {}; {} series held against their past.", alerts,
-                     counted(devices, "device"), counted(hosts.size(), "host"),
-                     report.judged_series());
+  return fmt::format("{}. Checked {} on {}.", alerts, counted(devices, "device"),
+                     counted(hosts.size(), "host"));
 }
 
 }  // namespace
@@ -128,21 +146,23 @@ render::Document summary(const v1::CheckReport& report, std::size_t most_entries
                          const std::string& preface) {
   render::Document document = {{Block::kHeading, verdict(report)}};
   if (!preface.empty()) document.push_back({Block::kParagraph, preface});
-  if (most_entries > kBriefEntries) {
+  std::size_t room = most_entries;
+  for (const bool fresh : {true, false}) {
+    std::vector<Entry> entries;
     for (const v1::Alert& alert : report.alerts()) {
-      document.push_back({Block::kItem, alert_line({&alert}, report)});
+      if (is_new(alert, report) == fresh) entries.push_back({&alert});
     }
-  } else {
-    add_items(document, report.alerts(), most_entries,
-              [&](const Entry& entry) { return alert_line(entry, report); });
+    if (most_entries <= kBriefEntries) entries = fold(entries);
+    room -= add_section(document, fresh ? "New" : "Still open", entries, room,
+                        [&](const Entry& entry) { return alert_line(entry, report); });
   }
   add_mention(document, "Resolved", report.resolved(), most_entries);
   add_mention(document, "Cleared by a second measurement", report.cleared(), most_entries);
   add_mention(document, "Muted or accepted", report.muted(), most_entries);
-  if (!report.inconclusive().empty()) {
-    document.push_back({Block::kSubheading, "Cannot tell"});
-    add_items(document, report.inconclusive(), most_entries / 2, doubt_line);
-  }
+  std::vector<Entry> doubts;
+  for (const v1::Alert& doubt : report.inconclusive()) doubts.push_back({&doubt});
+  add_section(document, "Cannot tell", fold(doubts), most_entries / 2,
+              [&](const Entry& entry) { return doubt_line(entry, report); });
   return document;
 }
 

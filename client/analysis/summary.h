@@ -12,8 +12,8 @@ namespace clbench::analysis {
 // What a person takes in within ten seconds.
 inline constexpr std::size_t kBriefEntries = 8;
 
-// The verdict, then at most `most_entries` alerts; those that say the same share an entry.
-// `preface`, if any, follows the verdict.
+// The verdict, then at most `most_entries` alerts, new ones first; those that say the same share an
+// entry. `preface`, if any, follows the verdict.
 render::Document summary(const v1::CheckReport& report, std::size_t most_entries,
                          const std::string& preface = {});
 

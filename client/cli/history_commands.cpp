@@ -72,6 +72,14 @@ void print_change(Invocation& call, const v1::HistoryChange& change, std::string
                                               : render::hanging("", text + ".", call.style.width));
 }
 
+// Until that time has come, its results would pass for the newest.
+void warn_if_from_the_future(const std::string& file, const v1::Report& report) {
+  const history::Time started_at = history::to_time(report.started_at());
+  if (started_at < std::chrono::system_clock::now() + std::chrono::days(1)) return;
+  warn(fmt::format("{} is dated {}, and will hide newer results until then; check its host's clock",
+                   file, history::format_time(started_at)));
+}
+
 // One node's broken report must not keep the others' out.
 ExitStatus import_reports(Invocation& call, const std::vector<std::string>& files) {
   if (call.typed.no_record) throw UsageError("import records, so it cannot go with --no-record");
@@ -82,6 +90,7 @@ ExitStatus import_reports(Invocation& call, const std::vector<std::string>& file
     try {
       const v1::Report report = read_report(file);
       add_to(total, about_option(file, [&] { return store.import(report); }));
+      warn_if_from_the_future(file, report);
     } catch (const UsageError& error) {
       warn(error.what());
       status = ExitStatus::kUsage;

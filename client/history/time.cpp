@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 // Nanoseconds in 64 bits reach the year 2262.
 constexpr std::chrono::sys_days kLastDay = 2200y / 1 / 1;
 constexpr std::string_view kDateShape = "2026-01-31";
+constexpr std::string_view kTimeShape = "2026-01-31T02:00:00Z";
 
 }  // namespace
 
@@ -47,7 +48,13 @@ Time parse_time(std::string_view text, Time now) {
       throw UsageError(mistake);
     }
   }
-  if (full.size() == kDateShape.size()) full += "T00:00:00Z";
+  if (full.size() > kDateShape.size() && full[kDateShape.size()] == ' ') {
+    full[kDateShape.size()] = 'T';
+  }
+  // What is left out at the end is as at midnight in UTC.
+  for (const std::string_view rest : {"T00:00:00Z", ":00Z", "Z"}) {
+    if (full.size() + rest.size() == kTimeShape.size()) full += rest;
+  }
   google::protobuf::Timestamp timestamp;
   if (!google::protobuf::util::TimeUtil::FromString(full, &timestamp)) throw UsageError(mistake);
   return to_time(timestamp);

@@ -19,7 +19,7 @@ google::protobuf::Timestamp to_timestamp(Time time);
 // `span` before `time`, but no earlier than 1970.
 Time before(Time time, Seconds span);
 
-// "2026-01-31", "2026-01-31T02:00:00Z", or an age such as "7d". Throws UsageError.
+// "2026-01-31" or "2026-01-31 02:00" in UTC, RFC 3339, or an age such as "7d". Throws UsageError.
 Time parse_time(std::string_view text, Time now = std::chrono::system_clock::now());
 
 // "2026-01-31 02:00", in UTC.
