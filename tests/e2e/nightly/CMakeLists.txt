@@ -1,0 +1,2 @@
+clbench_test(nightly_e2e_tests clbench_history clbench_test_rig)
+add_dependencies(nightly_e2e_tests clbench-agent clbench-client)
