@@ -4,6 +4,7 @@
 #include "embedded/compute.cl.h"
 #include "server/benchmarks/axes.h"
 #include "server/benchmarks/catalogue.h"
+#include "server/harness/lead_in.h"
 #include "server/harness/tuning.h"
 
 namespace clbench {
@@ -44,6 +45,8 @@ constexpr Word kGainPerRound = 8 * 2;
 constexpr Word kStartMask = 31;
 constexpr std::uint64_t kMostRounds = 32;
 
+constexpr std::size_t kWavesPerLeadIn = 16;
+
 cl_uint lanes_for(const Session& session, const NumberType& type) {
   if (type.extension != nullptr && !has_extension(session.device(), type.extension)) {
     throw unsupported(std::string("the device lacks ") + type.extension);
@@ -72,7 +75,7 @@ class MultiplyAdds {
 
   double operations_per_second() {
     return rate(items_ * rounds_ * lanes_ * kOperationsPerRound,
-                check_->around([&] { return time(); }));
+                check_->around([&] { return time_steady(); }));
   }
 
  private:
@@ -92,8 +95,20 @@ class MultiplyAdds {
                   static_cast<Word>(lanes_ * (kSumAtStart + kGainPerRound * rounds_)));
   }
 
+  cl::Event enqueue(std::size_t items) const {
+    return launch(session_.queue(), kernel_, items, group_);
+  }
+
   Seconds time() const {
-    return time_of([&] { launch(session_.queue(), kernel_, items_, group_).wait(); });
+    return time_of([&] { enqueue(items_).wait(); });
+  }
+
+  Seconds time_steady() const {
+    const std::size_t lead = items_ / wave() / kWavesPerLeadIn * wave();
+    if (lead == 0) return time();
+    return time_behind_lead_in(
+        session_, [&] { return enqueue(lead); }, [&] { return enqueue(items_); },
+        static_cast<double>(items_) / static_cast<double>(items_ + lead));
   }
 
   Workspace& workspace_;
@@ -107,8 +122,8 @@ class MultiplyAdds {
 };
 
 void run(Bench& bench, Workspace& workspace) {
-  // A launch's own 15 microseconds or so come off the figure, so longer samples read truer.
-  const auto sample_time = bench.by_profile<Seconds>(3ms, 12ms, 40ms);
+  // A kernel's first and last waves leave part of the device idle, so longer samples read truer.
+  const auto sample_time = bench.by_profile<Seconds>(3ms, 16ms, 40ms);
   for (const NumberType& type : kTypes) {
     Figure figure{kPeak, {{"type", type.label}}, type.headline};
     figure.metric.unit = type.unit;

@@ -5,6 +5,7 @@
 #include "embedded/memory.cl.h"
 #include "server/benchmarks/axes.h"
 #include "server/benchmarks/catalogue.h"
+#include "server/harness/lead_in.h"
 #include "server/harness/spin.h"
 #include "server/harness/tuning.h"
 
@@ -38,10 +39,19 @@ Trial streaming(Session& session, const cl::Kernel& kernel, Bytes size, Bytes mo
                 const std::function<void(bool in_full)>& before_sample = {}) {
   const std::size_t items = size / kBytesPerItem;
   const std::size_t group = std::gcd(items, session.group_size(kernel));
-  const auto time_launches = [=, queue = session.queue()](std::uint64_t count) {
-    return time_of([&] { launch(queue, kernel, items, group, count).wait(); });
+  const auto enqueue = [=, queue = session.queue()](std::uint64_t count) {
+    return launch(queue, kernel, items, group, count);
   };
-  const std::uint64_t count = tune_amount(kSampleTime, 64, time_launches);
+  const auto time_plain = [=](std::uint64_t count) {
+    return time_of([&] { enqueue(count).wait(); });
+  };
+  const auto time_launches = [=, &session](std::uint64_t count) {
+    if (count == 1) return time_plain(count);
+    return time_behind_lead_in(
+        session, [&] { return enqueue(1); }, [&] { return enqueue(count); },
+        static_cast<double>(count) / static_cast<double>(count + 1));
+  };
+  const std::uint64_t count = tune_amount(kSampleTime, 64, time_plain);
   return [=, check = output_check]() mutable {
     const std::uint64_t launches = check.next_is_full() ? 1 : count;
     if (before_sample) before_sample(check.next_is_full());

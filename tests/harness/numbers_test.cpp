@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "server/harness/lead_in.h"
 #include "server/harness/pattern.h"
 #include "server/harness/sizes.h"
 #include "server/harness/statistics.h"
@@ -120,6 +121,16 @@ TEST(Tuning, IsNotFooledByASlowFirstCall) {
   };
   EXPECT_EQ(tune_amount(1ms, 1 << 20, time_of), 1000);
   EXPECT_EQ(tune_amount(1ms, 50, time_of), 50);
+}
+
+TEST(LeadIn, TakesTheDelaysOffTheTime) {
+  EXPECT_DOUBLE_EQ(time_without_lead_in(10'050us, 0.9, 9ms) / 9ms, 1);
+}
+
+TEST(LeadIn, DistrustsCompletionsThatComeTogetherOrLate) {
+  for (const Seconds between : {Seconds(0), Seconds(8ms), Seconds(9.5ms)}) {
+    EXPECT_DOUBLE_EQ(time_without_lead_in(10ms, 0.9, between) / 9ms, 1);
+  }
 }
 
 TEST(Sizes, AClampedSweepKeepsItsOwnSteps) {

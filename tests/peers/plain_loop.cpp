@@ -6,6 +6,7 @@
 #include <CL/opencl.hpp>
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <functional>
 #include <iostream>
 #include <random>
@@ -93,12 +94,15 @@ void map_after_kernel(const cl::Context& context, const cl::CommandQueue& queue,
   const cl::Buffer buffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, kSize);
   cl::Kernel touch(program, "touch");
   touch.setArg(0, buffer);
+  std::vector<char> copy(kSize);
   print_median("map_read", 21, [&] {
     queue.enqueueNDRangeKernel(touch, cl::NullRange, kSize / sizeof(cl_uint));
     queue.finish();
     void* mapping = nullptr;
     const double time =
         seconds([&] { mapping = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, 0, kSize); });
+    // A mapping that gets read stays in the host's caches, which slows the next map by a tenth.
+    std::memcpy(copy.data(), mapping, kSize);
     queue.enqueueUnmapMemObject(buffer, mapping);
     return time;
   });
@@ -128,7 +132,14 @@ void launches(const cl::Context& context, const cl::CommandQueue& queue, const c
   }
   compare.setArg(3, static_cast<cl_uint>(kSize / sizeof(cl_uint) / (kSide * kSide)));
   compare.setArg(4, on_cpu ? 1U : 16U);
-  print_median("blocking_launch", 21, [&] { return time(compare, {kSide, kSide}, cl::NullRange); });
+  print_median("blocking_launch", 21, [&] {
+    cl::Event done;
+    return seconds([&] {
+      queue.enqueueNDRangeKernel(compare, cl::NullRange, {kSide, kSide}, cl::NullRange, nullptr,
+                                 &done);
+      done.wait();
+    });
+  });
 }
 
 }  // namespace
