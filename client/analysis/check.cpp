@@ -15,7 +15,7 @@ namespace {
 
 // The chance that noise alone raises a regression on one device, and on any device of the fleet.
 // Outliers get a share of that again.
-constexpr double kDeviceBudget = 5e-4;
+constexpr double kDeviceBudget = 8e-4;
 constexpr double kFleetBudget = 0.05;
 constexpr double kOutlierShare = 0.2;
 

@@ -31,8 +31,9 @@ constexpr std::array<Limits, 4> kLimits = {{
 // Keeps the work linear on an imported report with a label of thousands of values.
 constexpr std::size_t kMostVariants = 16;
 
-// A few reads of the host's clock.
-constexpr double kLeastSeconds = 100e-9;
+// For the time of a single call: a few reads of the host's clock. A latency can be far shorter, as
+// it may be the mean of thousands of loads.
+constexpr double kLeastCallSeconds = 100e-9;
 
 std::optional<double> to_number(const std::string& text) {
   double number = 0;
@@ -76,6 +77,10 @@ Gauge::Gauge(const history::Column& column) {
   if (column.unit == "B") kind_ = Kind::kSize;
   if (column.better == v1::BETTER_HIGHER) sign_ = 1;
   if (column.better == v1::BETTER_LOWER) sign_ = -1;
+  if (column.metric != "latency") least_seconds_ = kLeastCallSeconds;
+  if (column.unit == "B/s" && column.labels.contains("size")) {
+    bytes_ = to_number(column.labels.at("size")).value_or(0);
+  }
 }
 
 double Gauge::score(double value) const {
@@ -87,10 +92,16 @@ double Gauge::value(double score) const {
   return kind_ == Kind::kRatio ? sign_ * score : std::exp(sign_ * score);
 }
 
+double Gauge::seconds(double score) const {
+  if (std::isnan(score)) return HUGE_VAL;
+  if (kind_ == Kind::kTime) return value(score);
+  return bytes_ > 0 && std::isfinite(bytes_) ? bytes_ / value(score) : HUGE_VAL;
+}
+
 double Gauge::least_regression(double reference) const {
   const double least = kLimits[static_cast<std::size_t>(kind_)].regression;
   if (kind_ != Kind::kTime) return least;
-  return std::max(least, std::log1p(kLeastSeconds / value(reference)));
+  return std::max(least, std::log1p(least_seconds_ / value(reference)));
 }
 
 double Gauge::least_outlier(double reference) const {
@@ -128,7 +139,11 @@ const Catalogue::Entry& Catalogue::entry(const history::Layout& layout) {
   if (is_new) {
     for (std::size_t i = 0; i < layout.size(); ++i) {
       const SeriesId id = ids_.try_emplace(layout[i].key(), ids_.size()).first->second;
-      entry.columns.push_back({id, Gauge(layout[i])});
+      ColumnInfo& info = entry.columns.emplace_back(ColumnInfo{id, Gauge(layout[i])});
+      info.traits = {trait("metric " + layout[i].metric), trait("unit " + layout[i].unit)};
+      for (const auto& [name, text] : layout[i].labels) {
+        info.traits.push_back(trait(name + "=" + text));
+      }
       entry.index_of.resize(std::max(entry.index_of.size(), id + 1), layout.size());
       entry.index_of[id] = i;
     }
@@ -141,6 +156,10 @@ const Catalogue::Entry& Catalogue::entry(const history::Layout& layout) {
 
 const std::vector<ColumnInfo>& Catalogue::columns(const history::Layout& layout) {
   return entry(layout).columns;
+}
+
+std::size_t Catalogue::trait(const std::string& name) {
+  return traits_.try_emplace(name, traits_.size()).first->second;
 }
 
 double Catalogue::value(const history::Sample& sample, SeriesId series) {

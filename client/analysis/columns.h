@@ -21,6 +21,8 @@ class Gauge {
   // NaN if the value cannot be judged.
   double score(double value) const;
   double value(double score) const;
+  // How long the timed thing takes at this score. Infinite if the figure does not say.
+  double seconds(double score) const;
 
   // The least loss from `reference`, a score, that matters over time and between devices.
   double least_regression(double reference) const;
@@ -38,6 +40,9 @@ class Gauge {
 
   Kind kind_ = Kind::kRate;
   double sign_ = 0;
+  double least_seconds_ = 0;
+  // Of a bandwidth, if it is known.
+  double bytes_ = 0;
 };
 
 // "bandwidth (direction=h2d size=128 MiB)".
@@ -53,6 +58,8 @@ struct ColumnInfo {
   std::vector<std::size_t> siblings;
   // The columns that differ from it in one label that is no number.
   std::vector<std::size_t> variants;
+  // Numbers for its metric, unit and labels, each the same in any layout.
+  std::vector<std::size_t> traits;
 };
 
 // Whether two variants, with these scores, take so nearly as long that their noise should be alike.
@@ -64,6 +71,8 @@ class Catalogue {
   const std::vector<ColumnInfo>& columns(const history::Layout& layout);
   // The sample's value of the series, or NaN.
   double value(const history::Sample& sample, SeriesId series);
+  // The number of a trait, as in ColumnInfo.
+  std::size_t trait(const std::string& name);
 
  private:
   struct Entry {
@@ -76,6 +85,7 @@ class Catalogue {
 
   std::unordered_map<const history::Layout*, Entry> entries_;
   std::unordered_map<std::string, SeriesId> ids_;
+  std::unordered_map<std::string, std::size_t> traits_;
   const history::Layout* last_layout_ = nullptr;
   const Entry* last_entry_ = nullptr;
 };

@@ -53,6 +53,12 @@ double threshold_at(std::size_t step) {
   return kLeastThreshold * std::pow(kThresholdGrowth, static_cast<double>(step));
 }
 
+std::size_t step_below(double threshold) {
+  if (std::isnan(threshold) || threshold <= kLeastThreshold) return 0;
+  const double step = std::log(threshold / kLeastThreshold) / std::log(kThresholdGrowth);
+  return static_cast<std::size_t>(std::min(step, static_cast<double>(kThresholdSteps - 1)));
+}
+
 double tail_at(std::size_t step, double dof) { return row_for(dof).tails[step]; }
 
 bool is_plausible_ratio(double ratio, double dof) {

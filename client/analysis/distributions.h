@@ -9,6 +9,8 @@ namespace clbench::analysis {
 inline constexpr std::size_t kThresholdSteps = 300;
 
 double threshold_at(std::size_t step);
+// The last step that is not above the threshold, or else the first.
+std::size_t step_below(double threshold);
 
 // The chance that Student's t exceeds threshold_at(step). `dof` is rounded down.
 double tail_at(std::size_t step, double dof);

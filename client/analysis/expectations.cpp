@@ -123,6 +123,7 @@ void find_broken_expectations(Candidate& candidate, Catalogue& catalogue) {
     if (!floor.device.empty() && !selects(floor.device, candidate.device->device)) continue;
     // Each benchmark's newest result that has the figure counts, whatever its profile.
     std::vector<const LiveTrack*> tracks;
+    tracks.reserve(candidate.tracks.size());
     for (const LiveTrack& live : candidate.tracks) tracks.push_back(&live);
     std::ranges::sort(tracks, std::greater(), [](const auto* live) { return live->newest().time; });
     std::vector<const history::BenchmarkRecord*> checked;

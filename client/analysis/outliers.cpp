@@ -42,6 +42,7 @@ class Group {
     const std::vector<ColumnInfo>& columns = catalogue_.columns(*newest.layout);
     std::vector<Norm> norms;
     std::vector<Variance> variances;
+    variances.reserve(columns.size());
     for (const ColumnInfo& column : columns) {
       variances.push_back(norms.emplace_back(norm_for(member, column)).variance);
     }

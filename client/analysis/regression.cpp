@@ -6,7 +6,9 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <ranges>
 
+#include "client/analysis/families.h"
 #include "client/analysis/rules.h"
 #include "client/analysis/statistics.h"
 #include "client/render/text.h"
@@ -22,10 +24,12 @@ constexpr std::size_t kLeastNightsAtFirstLevel = 3;
 constexpr double kStayShare = 0.7;
 // A loss of this many spreads that the few nights cannot prove is still worth a mention.
 constexpr double kSuspectSpreads = 8;
-// With fewer peers than this the neighbouring sizes join the pool.
+// With fewer peers than this the device's own series are pooled too.
 constexpr double kEnoughPeers = 2;
 // For a spread that is assumed, not estimated.
 constexpr double kAssumedDof = 80;
+// Past this, a series must lose more than a third to show it.
+constexpr double kNoisySpread = 0.07;
 
 // One column of one track.
 struct Series {
@@ -38,6 +42,9 @@ struct Series {
   double reference_nights = 0;
   std::size_t earlier_nights = 0;
   bool pinned = false;
+
+  // Of the difference between one result and the reference.
+  double noise(double spread) const { return spread * std::sqrt(1 + 1 / reference_nights); }
 };
 
 struct Level {
@@ -110,42 +117,68 @@ class PeerPools {
   std::map<Key, std::unordered_map<SeriesId, Pool>> pools_;
 };
 
-// The best pool that a series has. The kinds predict differently well, so each is calibrated apart.
-enum Kinship { kPeers, kSiblings, kVariants, kKinships };
-
-// `track` holds the series' own track, by column.
-std::pair<Kinship, Pool> find_pool(const Series& series, std::span<const Series> track, Pool pool) {
-  pool.remove(series.variance);
-  if (pool.dof() > (kEnoughPeers - 0.5) * series.variance.dof) return {kPeers, pool};
-  for (const std::size_t sibling : series.info->siblings) pool.add(track[sibling].variance);
-  if (!series.info->siblings.empty()) return {kSiblings, pool};
-  for (const std::size_t variant : series.info->variants) {
-    if (are_alike(series.reference, track[variant].reference)) pool.add(track[variant].variance);
-  }
-  return {kVariants, pool};
+void keep_sharper(Variance& kept, Variance other) {
+  if (other.dof > kept.dof) kept = other;
 }
 
-// `all` holds each track's columns in order.
-std::vector<Variance> pooled_variances(std::span<const Series> all, PeerPools& peers) {
+// For a device with few peers. Short calls scatter more than long ones, pageable copies more than
+// pinned ones, and so on.
+void pool_in_families(std::span<const Series> all, std::span<Variance> pooled,
+                      Catalogue& catalogue) {
+  std::vector<std::size_t> known;
+  std::vector<std::vector<std::size_t>> traits(all.size());
+  std::vector<Relative> relatives;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Series& series = all[i];
+    // A figure with no labels is one of a kind.
+    if (series.variance.dof < 2 || (*series.live->newest().layout)[series.index].labels.empty()) {
+      continue;
+    }
+    known.push_back(i);
+    traits[i] = series.info->traits;
+    traits[i].push_back(catalogue.trait("benchmark " + series.live->benchmark->name));
+    relatives.push_back(
+        {traits[i], series.info->gauge.seconds(series.reference), std::log(series.variance.value)});
+  }
+  for (const std::vector<std::size_t>& family : find_families(relatives)) {
+    std::vector<Variance> own;
+    Pool whole;
+    for (const std::size_t member : family)
+      whole.add(own.emplace_back(all[known[member]].variance));
+    std::vector<Pool> pools(own.size(), whole);
+    for (std::size_t i = 0; i < own.size(); ++i) pools[i].remove(own[i]);
+    const std::vector<Variance> moderated = moderate(own, pools);
+    for (std::size_t i = 0; i < own.size(); ++i)
+      keep_sharper(pooled[known[family[i]]], moderated[i]);
+  }
+}
+
+// `all` holds each track's columns in order. The kinds of pool predict differently well, so each is
+// calibrated apart, and a series takes the one that helps it most.
+std::vector<Variance> pooled_variances(std::span<const Series> all, PeerPools& peers,
+                                       Catalogue& catalogue) {
   std::vector<Variance> own;
-  std::array<std::vector<Pool>, kKinships> pools;
-  pools.fill(std::vector<Pool>(all.size()));
+  std::vector<Pool> of_peers;
+  std::vector<Pool> of_siblings(all.size());
   std::unordered_map<SeriesId, Pool>* by_series = nullptr;
+  bool lacks_peers = false;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Series& series = all[i];
     own.push_back(series.variance);
     if (series.index == 0) by_series = &peers.of(*series.live);
-    const auto [kinship, pool] =
-        find_pool(series, all.subspan(i - series.index), (*by_series)[series.info->id]);
-    pools[kinship][i] = pool;
-  }
-  std::vector<Variance> pooled = own;
-  for (const std::vector<Pool>& of_a_kind : pools) {
-    const std::vector<Variance> moderated = moderate(own, of_a_kind);
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (moderated[i].dof > pooled[i].dof) pooled[i] = moderated[i];
+    Pool& pool = of_peers.emplace_back((*by_series)[series.info->id]);
+    pool.remove(series.variance);
+    if (pool.dof() >= (kEnoughPeers - 0.5) * series.variance.dof) continue;
+    lacks_peers = true;
+    for (const std::size_t sibling : series.info->siblings) {
+      of_siblings[i].add(all[i - series.index + sibling].variance);
     }
   }
+  std::vector<Variance> pooled = moderate(own, of_peers);
+  if (!lacks_peers) return pooled;
+  const std::vector<Variance> with_siblings = moderate(own, of_siblings);
+  for (std::size_t i = 0; i < all.size(); ++i) keep_sharper(pooled[i], with_siblings[i]);
+  pool_in_families(all, pooled, catalogue);
   return pooled;
 }
 
@@ -156,11 +189,11 @@ const history::Sample* find_onset(const Series& series, double limit, Catalogue&
   const Time start = series.pinned ? series.live->track->baseline.time : series.live->normal_from;
   const history::Sample* onset = nullptr;
   std::vector<double> losses;
-  for (auto sample = samples.rbegin(); sample != samples.rend(); ++sample) {
-    const double loss = series.reference - gauge.score(catalogue.value(*sample, series.info->id));
+  for (const history::Sample& sample : std::views::reverse(samples)) {
+    const double loss = series.reference - gauge.score(catalogue.value(sample, series.info->id));
     if (std::isnan(loss)) continue;
-    if (loss < kStayShare * limit || sample->time < start) break;
-    if (loss >= limit) onset = &*sample;
+    if (loss < kStayShare * limit || sample.time < start) break;
+    if (loss >= limit) onset = &sample;
     losses.push_back(loss);
   }
   const double first_try = gauge.score(catalogue.value(series.live->first_try(), series.info->id));
@@ -201,7 +234,7 @@ class DeviceJudge {
 
   void judge(std::span<const Series> all, std::span<const Variance> variances, double budget) {
     std::vector<std::pair<const Series*, double>> tests;
-    std::vector<double> dofs;
+    std::vector<Hypothesis> plans;
     for (std::size_t i = 0; i < all.size(); ++i) {
       const Series& series = all[i];
       const bool known = series.earlier_nights >= kLeastNights && variances[i].dof >= 2;
@@ -209,13 +242,16 @@ class DeviceJudge {
       if (!known && !series.pinned) continue;
       series.live->judged = true;
       if (std::isnan(series.reference)) continue;
-      tests.emplace_back(&series, known ? series.live->spreads[series.index]
-                                        : series.info->gauge.assumed_spread());
-      dofs.push_back(known ? variances[i].dof : kAssumedDof);
+      const Gauge& gauge = series.info->gauge;
+      const double spread = known ? series.live->spreads[series.index] : gauge.assumed_spread();
+      tests.emplace_back(&series, spread);
+      plans.push_back({.dof = known ? variances[i].dof : kAssumedDof,
+                       .least = gauge.least_regression(series.reference) / series.noise(spread),
+                       .noisy = known && spread > kNoisySpread});
     }
     candidate_.judged_series = tests.size();
     if (candidate_.policy == nullptr) return;
-    const std::vector<double> limits = thresholds(dofs, budget);
+    const std::vector<double> limits = thresholds(plans, budget);
     for (std::size_t i = 0; i < tests.size(); ++i)
       test(*tests[i].first, tests[i].second, limits[i]);
     for (auto& [live, trouble] : troubles_) candidate_.troubles.push_back(std::move(trouble));
@@ -229,7 +265,7 @@ class DeviceJudge {
  private:
   void test(const Series& series, double spread, double threshold) {
     const Gauge& gauge = series.info->gauge;
-    const double noise = spread * std::sqrt(1 + 1 / series.reference_nights);
+    const double noise = series.noise(spread);
     const double least = gauge.least_regression(series.reference);
     const double limit = std::max(threshold * noise, least);
     const double loss = series.reference - gauge.score(series.live->newest().values[series.index]);
@@ -300,7 +336,8 @@ void find_regressions(std::span<Candidate> candidates, Catalogue& catalogue, dou
     }
   }
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    DeviceJudge(candidates[i], catalogue).judge(all[i], pooled_variances(all[i], peers), budget);
+    DeviceJudge(candidates[i], catalogue)
+        .judge(all[i], pooled_variances(all[i], peers, catalogue), budget);
   }
 }
 

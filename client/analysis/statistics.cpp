@@ -18,7 +18,10 @@ constexpr double kLeastVariance = 0.0005 * 0.0005;
 constexpr double kSigmaPerMad = 1.4826;
 constexpr double kFarSigmas = 5;
 // The chance that noise passes for any one given split.
-constexpr double kSplitChance = 2e-5;
+constexpr double kSplitChance = 5e-6;
+// A split is the best of some thirty that were tried, so it takes more of the noise with it than
+// one fitted mean would.
+constexpr std::ptrdiff_t kDofPerSplit = 3;
 constexpr std::size_t kLeastToSplit = 4;
 constexpr std::uint8_t kMostLevels = 8;
 // As the variance of a log variance: no pool counts for more than about 50 degrees of freedom, and
@@ -28,7 +31,9 @@ constexpr double kMostMismatch = 1.6;
 // A common factor is believed in proportion n / (n + this) after n series.
 constexpr double kFactorInertia = 4;
 // Below this, tails are so heavy that a few such series would use up a common threshold's budget.
-constexpr double kAmpleDof = 10;
+constexpr double kAmpleDof = 11;
+// Of an equal share of the budget.
+constexpr double kNoisyShare = 0.2;
 
 double square(double x) { return x * x; }
 
@@ -188,9 +193,12 @@ Variance variance_within(std::span<const double> values, std::span<const std::ui
   for (std::size_t i = 0; i < values.size(); ++i) {
     squares += square(values[i] - sums[levels[i]] / counts[levels[i]]);
   }
-  const auto used = kMostLevels - std::ranges::count(counts, 0.0);
-  const auto dof = static_cast<double>(std::ssize(values) - used);
-  return dof > 0 ? Variance{std::max(squares / dof, kLeastVariance), dof} : Variance{};
+  const auto splits = kMostLevels - std::ranges::count(counts, 0.0) - 1;
+  const std::ptrdiff_t unfitted = std::ssize(values) - 1 - splits;
+  const auto dof =
+      static_cast<double>(std::max(unfitted - (kDofPerSplit - 1) * splits, (unfitted + 1) / 2));
+  return !values.empty() && dof > 0 ? Variance{std::max(squares / dof, kLeastVariance), dof}
+                                    : Variance{};
 }
 
 Variance trimmed_variance(std::span<const double> values) {
@@ -237,23 +245,31 @@ double threshold(double dof, double budget) {
 
 // One threshold for all gives the few series with no pool most of the budget, which they need;
 // an equal share each would leave them blind and buy the others next to nothing.
-std::vector<double> thresholds(std::span<const double> dofs, double budget) {
-  const double share = budget / static_cast<double>(std::max<std::size_t>(dofs.size(), 1));
-  std::map<double, double> counts;
-  double common_budget = 0;
-  for (const double dof : dofs) {
-    if (dof < kAmpleDof) continue;
-    ++counts[std::floor(dof)];
-    common_budget += share;
+std::vector<double> thresholds(std::span<const Hypothesis> tests, double budget) {
+  const double share = budget / static_cast<double>(std::max<std::size_t>(tests.size(), 1));
+  // By degrees of freedom and by the step of the least loss that matters.
+  std::map<std::pair<double, std::size_t>, double> counts;
+  const auto own_budget = [&](const Hypothesis& test) {
+    if (test.noisy) return kNoisyShare * share;
+    return test.dof < kAmpleDof ? share : 0;
+  };
+  double common_budget = budget;
+  for (const Hypothesis& test : tests) {
+    common_budget -= own_budget(test);
+    if (own_budget(test) == 0) ++counts[{std::floor(test.dof), step_below(test.least)}];
   }
   const double common = least_threshold([&](std::size_t step) {
     double chance = 0;
-    for (const auto& [dof, count] : counts) chance += count * tail_at(step, dof);
+    for (const auto& [kind, count] : counts) {
+      chance += count * tail_at(std::max(step, kind.second), kind.first);
+    }
     return chance <= common_budget;
   });
   std::vector<double> all;
-  all.reserve(dofs.size());
-  for (const double dof : dofs) all.push_back(dof < kAmpleDof ? threshold(dof, share) : common);
+  all.reserve(tests.size());
+  for (const Hypothesis& test : tests) {
+    all.push_back(own_budget(test) > 0 ? threshold(test.dof, own_budget(test)) : common);
+  }
   return all;
 }
 

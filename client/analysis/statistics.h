@@ -45,9 +45,18 @@ class Pool {
 // stays as it is.
 std::vector<Variance> moderate(std::span<const Variance> own, std::span<const Pool> pools);
 
-// How many standard deviations a loss must span to be believed, for each series with these degrees
-// of freedom, so that noise alone passes any of them with a probability of at most `budget`.
-std::vector<double> thresholds(std::span<const double> dofs, double budget);
+// That one series has lost.
+struct Hypothesis {
+  double dof = 0;
+  // In standard deviations, the least loss that matters. Noise cannot raise an alert below it.
+  double least = 0;
+  // It can only show a gross loss anyway, so the budget is better spent on others.
+  bool noisy = false;
+};
+
+// How many standard deviations a loss must span to be believed, for each series, so that noise
+// alone passes any of them with a probability of at most `budget`.
+std::vector<double> thresholds(std::span<const Hypothesis> tests, double budget);
 
 // The same for one series.
 double threshold(double dof, double budget);

@@ -1,0 +1,1 @@
+clbench_test(analysis_tests clbench_analysis clbench_test_simulation)
