@@ -60,7 +60,14 @@ Verdict event_timer_unreliable(const Subject& subject) {
   Draft draft("event-timer-unreliable", common_labels(wrong));
   draft.say(disagreement_text(worst));
   if (!withheld.empty()) draft.say("Device times are withheld; host times stand.");
-  if (!surely_disagrees(worst)) draft.note("The samples scatter, so a busy host may be the cause.");
+  // A command that waits for its turn on a shared device takes far longer than its event shows.
+  const bool only_short =
+      std::ranges::all_of(wrong, [](Row row) { return row->value() > 0 && row->value() < 1; });
+  if (only_short && subject.disturbed()) {
+    draft.note(kDisturbed);
+  } else if (!surely_disagrees(worst)) {
+    draft.note("The samples scatter, so a busy host may be the cause.");
+  }
   const bool only_maps =
       std::ranges::all_of(wrong, [](Row row) { return label_of(row, "command").ends_with("map"); });
   if (only_maps && subject.is_cpu()) {

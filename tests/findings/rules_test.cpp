@@ -215,6 +215,15 @@ TEST(EventTimer, IsNotBlamedForABusyHost) {
   EXPECT_THAT(figures.verdicts(), ElementsAre("note event-timer-unreliable"));
 }
 
+TEST(EventTimer, IsNotBlamedForAWaitOnASharedDevice) {
+  Figures figures;
+  figures.result.set_contended(true);
+  figures.add("timer_agreement", "command=kernel", 0.004);
+  EXPECT_THAT(figures.verdicts(), ElementsAre("note event-timer-unreliable"));
+  figures.add("timer_agreement", "command=write", 42);
+  EXPECT_THAT(figures.verdicts(), ElementsAre("warning event-timer-unreliable"));
+}
+
 TEST(EventTimer, IsNotBlamedForAFreeMapOnACpu) {
   Figures figures;
   figures.device.set_type(v1::DEVICE_TYPE_CPU);
