@@ -16,7 +16,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
+# libstdc++ 12's own stable_sort calls a deprecated function. The compiler still reports ours.
+TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-Wno-unknown-warning-option",
+        "--extra-arg=-Wno-deprecated-declarations"]
 UNUSED_ENTRY_LIFETIME_S = 30 * 24 * 3600
 
 

@@ -13,7 +13,9 @@ constexpr std::size_t kHelpColumn = 28;
 constexpr std::size_t kHelpWidth = 80;
 
 const CLI::App& root_of(const CLI::App& app) {
-  return app.get_parent() == nullptr ? app : root_of(*app.get_parent());
+  const CLI::App* root = &app;
+  while (root->get_parent() != nullptr) root = root->get_parent();
+  return *root;
 }
 
 // Fits 80 columns, and shows the shared options in each command's help too.

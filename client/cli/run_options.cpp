@@ -32,7 +32,7 @@ std::uint64_t checked_size(const std::string& text) {
   return size;
 }
 
-const std::string& either(const std::string& given, const std::string& fallback) {
+std::string either(const std::string& given, const std::string& fallback) {
   return given.empty() ? fallback : given;
 }
 

@@ -1,6 +1,7 @@
 // Store::series: a figure over time.
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -32,8 +33,8 @@ class SeriesReader {
     shared.set_device_name(device.name());
     shared.set_benchmark(benchmark.name);
     // Newest first, so that a series is described as it is now and old points are never read.
-    for (auto row = benchmark.rows.rbegin(); row != benchmark.rows.rend(); ++row) {
-      add_points(*row, slots_for(shared, *row));
+    for (const auto& row : std::views::reverse(benchmark.rows)) {
+      add_points(row, slots_for(shared, row));
     }
     for (auto& [series, conditions] : conditions_) finish(*series, conditions);
   }

@@ -21,7 +21,7 @@ std::string ranges_text(const std::set<std::size_t>& numbers, std::size_t digits
   for (auto next = numbers.begin(); next != numbers.end();) {
     const std::size_t first = *next;
     std::size_t last = first;
-    while (++next != numbers.end() && *next == last + 1) ++last;
+    for (++next; next != numbers.end() && *next == last + 1; ++next) ++last;
     ranges.push_back(fmt::format("{:0{}}", first, digits) +
                      (last == first ? "" : fmt::format("-{:0{}}", last, digits)));
   }

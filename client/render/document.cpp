@@ -73,7 +73,7 @@ std::string document_markdown(const Document& document) {
   return spaced(document, [](const Block& block) {
     if (block.kind == Block::kTable) return grid_markdown(block.grid);
     if (block.kind == Block::kCode) return markdown_code(block.text);
-    const std::string text = markdown_text(trim(block.text)) + "\n";
+    std::string text = markdown_text(trim(block.text)) + "\n";
     if (block.kind == Block::kParagraph) return text;
     return (block.kind == Block::kItem ? "-" : std::string(block.kind + 1, '#')) + " " + text;
   });

@@ -25,7 +25,7 @@ Glyph first_glyph(std::string_view text) {
   const auto previous = ::uselocale(kUnicode);
   wchar_t code = 0;
   std::mbstate_t state{};
-  if (std::mbrtowc(&code, text.data(), glyph.bytes, &state) == glyph.bytes) {
+  if (std::mbrtowc(&code, text.data(), text.size(), &state) == glyph.bytes) {
     if (const int columns = ::wcwidth(code); columns >= 0) glyph.columns = columns;
   }
   ::uselocale(previous);

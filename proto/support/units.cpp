@@ -78,7 +78,7 @@ std::string format_number(double value) {
   if (size == 0) return "0";
   if (size < 1e-3) return fmt::format("{:.2g}", value);
   int decimals = 0;
-  for (double limit = 99.95; size < limit; limit /= 10) ++decimals;
+  while (size < 99.95 / std::pow(10, decimals)) ++decimals;
   return fmt::format("{:.{}f}", value, decimals);
 }
 

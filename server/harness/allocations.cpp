@@ -48,7 +48,7 @@ DeviceBlock DeviceBlock::shared(Session& session, Bytes size) {
                                 CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0) {
     throw unsupported("the device has no shared virtual memory");
   }
-  const cl::Context context = session.context();
+  const cl::Context& context = session.context();
   auto* start = static_cast<Word*>(clSVMAlloc(context(), CL_MEM_READ_WRITE, size, 0));
   if (start == nullptr) throw Fault(v1::STATUS_FAILED, "clSVMAlloc returned no memory");
   DeviceBlock block;

@@ -65,7 +65,7 @@ class Bench {
   void on_fault(std::function<void()> recover) { recover_ = std::move(recover); }
 
   template <typename Value>
-  Value by_profile(Value quick, Value standard, Value thorough) const {
+  Value by_profile(const Value& quick, const Value& standard, const Value& thorough) const {
     if (options_.profile() == v1::PROFILE_QUICK) return quick;
     return options_.profile() == v1::PROFILE_THOROUGH ? thorough : standard;
   }

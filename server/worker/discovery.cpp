@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
+#include <span>
 
 #include "proto/support/text.h"
 #include "server/harness/faults.h"
@@ -31,7 +32,8 @@ constexpr cl_uint kAmdTopologyPcie = 1;
 template <typename Value>
 std::optional<Value> query(const cl::Device& device, cl_device_info name) {
   Value value{};
-  if (clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) != CL_SUCCESS) return {};
+  const auto bytes = std::as_writable_bytes(std::span(&value, 1));
+  if (clGetDeviceInfo(device(), name, bytes.size(), bytes.data(), nullptr) != CL_SUCCESS) return {};
   return value;
 }
 

@@ -143,9 +143,18 @@ TEST(Oclgrind, FindsNothingWrongWithTheKernelsOrTheCalls) {
       {"OCLGRIND_CHECK_API", "1"},
       {"OCLGRIND_DATA_RACES", "1"},
       {"OCLGRIND_LOG", folder / "log"}};
-  const v1::Device device = measure(oclgrind, {"--profile", "quick", "--size", "16KiB"});
-  EXPECT_THAT(device.name(), HasSubstr("Oclgrind"));
-  expect_sound(device);
+  // Oclgrind corrupts its own heap when two threads call it, so nothing goes both ways at once.
+  for (test::Arguments arguments :
+       {test::Arguments{"overlap", "map", "launch", "timing", "memory", "compute"},
+        {"transfer", "--where", "direction=h2d,metric=bandwidth"},
+        {"transfer", "--where", "direction=d2h,metric=bandwidth"},
+        {"transfer", "--where", "direction=d2d"},
+        {"transfer", "--where", "metric=latency"}}) {
+    arguments.insert(arguments.end(), {"--profile", "quick", "--size", "16KiB"});
+    const v1::Device device = measure(oclgrind, arguments);
+    EXPECT_THAT(device.name(), HasSubstr("Oclgrind"));
+    expect_sound(device);
+  }
   EXPECT_THAT(read_file(folder / "log", kGiB), IsEmpty());
 }
 

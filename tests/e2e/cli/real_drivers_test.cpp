@@ -26,7 +26,7 @@ TEST(RealDrivers, TwoAgentsShareATableThoughAThirdHostIsDown) {
                     "metric=round_trip"});
   EXPECT_EQ(outcome.status, 1) << outcome.err;
   EXPECT_THAT(outcome.out,
-              AllOf(HasSubstr("Portable Computing Language"), HasSubstr("llvmpipe"),
+              AllOf(ContainsRegex("Portable[ \n]+Computing[ \n]+Language"), HasSubstr("llvmpipe"),
                     ContainsRegex(" pocl +rusticl\n"),
                     ContainsRegex("[Rr]ound.trip[^\n]*s +[0-9.]+[*~]* +[0-9.]+[*~]*\n"),
                     ContainsRegex("unreachable +down: connection refused")));
