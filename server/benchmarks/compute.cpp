@@ -67,10 +67,13 @@ class MultiplyAdds {
         group_(session_.group_size(kernel_, session_.is_cpu() ? 16 : 256)) {
     const std::uint64_t most_waves =
         std::max<std::uint64_t>(1, words_in(largest_device_buffer(session_.limits())) / wave());
-    resize(tune_amount(sample_time, kMostRounds * most_waves, [&](std::uint64_t amount) {
+    const std::uint64_t most = kMostRounds * most_waves;
+    const std::uint64_t tuned = tune_amount(sample_time, most, [&](std::uint64_t amount) {
       resize(amount);
       return time();
-    }));
+    });
+    // The nearest power of two, so that every run does the same work and has the same last wave.
+    resize(std::bit_floor(std::min(most, tuned + tuned * 2 / 5)));
   }
 
   double operations_per_second() {

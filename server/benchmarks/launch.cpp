@@ -1,6 +1,7 @@
 // What does it cost to start a kernel, and how fast can the device start work-items?
 #include <bit>
 #include <numeric>
+#include <thread>
 
 #include "embedded/launch.cl.h"
 #include "server/benchmarks/axes.h"
@@ -49,7 +50,11 @@ bool finish_waits(const cl::CommandQueue& queue, const cl::Kernel& kernel) {
 Trial round_trip(Session& session) {
   const cl::Kernel kernel = empty_kernel(session);
   const cl::CommandQueue queue = session.queue();
-  return [=, trust_finish = finish_waits(queue, kernel)] {
+  const bool trust_finish = finish_waits(queue, kernel);
+  // Events set a thread of NVIDIA's driver polling, and it adds 3 microseconds to every launch
+  // until the device has been idle for a while.
+  std::this_thread::sleep_for(30ms);
+  return [=] {
     cl::Event event;
     const Stopwatch watch;
     queue.enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1, nullptr,

@@ -22,10 +22,11 @@ __kernel void empty(void) {}
 __kernel void touch(__global uint* data) { data[get_global_id(0)] += 1; }
 __kernel void compare(__global const uint* a, __global const uint* b, __global uint* out, uint each,
                       uint passes) {
-  const uint item = get_global_id(1) * 159 + get_global_id(0);
+  const uint items = get_global_size(0) * get_global_size(1);
+  const uint item = get_global_id(1) * get_global_size(0) + get_global_id(0);
   uint same = 0;
   for (uint pass = 0; pass < passes; ++pass) {
-    const uint from = (item + pass) % (159 * 159) * each;
+    const uint from = (item + pass) % items * each;
     for (uint i = from; i < from + each; ++i) same += a[i] == b[i];
   }
   out[item] = same;
@@ -126,8 +127,11 @@ void launches(const cl::Context& context, const cl::CommandQueue& queue, const c
   constexpr std::size_t kSide = 159;
   cl::Kernel compare(program, "compare");
   std::vector<cl::Buffer> buffers;
+  std::vector<std::uint64_t> data(kSize / sizeof(std::uint64_t));
+  std::ranges::generate(data, std::mt19937_64(1));
   for (cl_uint i = 0; i < 3; ++i) {
-    queue.enqueueFillBuffer(buffers.emplace_back(context, CL_MEM_READ_WRITE, kSize), 7, 0, kSize);
+    buffers.emplace_back(context, CL_MEM_READ_WRITE, kSize);
+    queue.enqueueWriteBuffer(buffers.back(), CL_TRUE, 0, kSize, data.data());
     compare.setArg(i, buffers.back());
   }
   compare.setArg(3, static_cast<cl_uint>(kSize / sizeof(cl_uint) / (kSide * kSide)));
