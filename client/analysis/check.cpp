@@ -14,8 +14,8 @@ namespace clbench::analysis {
 namespace {
 
 // The chance that noise alone raises a regression on one device, and on any device of the fleet.
-// Outliers get a share of that again.
-constexpr double kDeviceBudget = 8e-4;
+// The second measurement of `nightly` clears most of those. Outliers get a share of that again.
+constexpr double kDeviceBudget = 2e-3;
 constexpr double kFleetBudget = 0.05;
 constexpr double kOutlierShare = 0.2;
 

@@ -22,6 +22,8 @@ constexpr std::size_t kLeastNightsAtFirstLevel = 3;
 // An alert ends when the loss is under this share of the threshold, or under the threshold and half
 // of what it was, so that one near the threshold does not come and go.
 constexpr double kStayShare = 0.7;
+// To a level and away from it, twice.
+constexpr std::size_t kMovesToRecur = 4;
 // A loss of this many spreads that the few nights cannot prove is still worth a mention.
 constexpr double kSuspectSpreads = 8;
 // With fewer peers than this the device's own series are pooled too.
@@ -69,6 +71,25 @@ Level normal_level(std::span<const double> scores, std::span<const std::uint8_t>
   return best.value_or(std::ranges::max(all, {}, &Level::nights));
 }
 
+// A series may keep moving between levels while nothing else changes, as the time of a call does.
+// Those levels are its noise, and become one.
+void join_recurring_levels(std::span<const history::Sample* const> nights,
+                           std::span<std::uint8_t> levels) {
+  std::map<std::uint8_t, std::size_t> moves;
+  for (std::size_t i = 1; i < levels.size(); ++i) {
+    if (levels[i] == levels[i - 1]) continue;
+    if (!history::describe_changes(*nights[i - 1]->conditions, *nights[i]->conditions).empty()) {
+      continue;
+    }
+    ++moves[levels[i - 1]];
+    ++moves[levels[i]];
+  }
+  std::erase_if(moves, [](const auto& level) { return level.second < kMovesToRecur; });
+  for (std::uint8_t& level : levels) {
+    if (moves.contains(level)) level = moves.begin()->first;
+  }
+}
+
 Series study(LiveTrack& live, std::size_t index, Catalogue& catalogue) {
   const ColumnInfo& info = catalogue.columns(*live.newest().layout)[index];
   Series series{.live = &live, .index = index, .info = &info};
@@ -77,11 +98,14 @@ Series study(LiveTrack& live, std::size_t index, Catalogue& catalogue) {
   }
   std::vector<double> scores;
   scores.reserve(live.nights.size());
+  std::vector<const history::Sample*> nights;
+  nights.reserve(live.nights.size());
   std::size_t before_normal = 0;
   for (const history::Sample* sample : live.nights) {
     const double score = info.gauge.score(catalogue.value(*sample, info.id));
     if (std::isnan(score)) continue;
     scores.push_back(score);
+    nights.push_back(sample);
     if (sample->time < live.normal_from) ++before_normal;
   }
   // The newest helps to show where a step is, but must not widen the spread that it is held
@@ -89,6 +113,7 @@ Series study(LiveTrack& live, std::size_t index, Catalogue& catalogue) {
   std::vector<std::uint8_t> levels = split_levels(scores);
   scores.pop_back();
   levels.pop_back();
+  join_recurring_levels(nights, levels);
   series.earlier_nights = scores.size();
   series.variance = variance_within(scores, levels);
 
@@ -198,6 +223,8 @@ const history::Sample* find_onset(const Series& series, double limit, Catalogue&
   }
   const double first_try = gauge.score(catalogue.value(series.live->first_try(), series.info->id));
   if (onset == nullptr || series.reference - first_try < kStayShare * limit) return nullptr;
+  // A new fault gets no such leeway: its second measurement must bear it out in full.
+  if (onset == &series.live->first_try() && losses.front() < limit) return nullptr;
   return losses.front() >= std::min(limit, median(losses) / 2) ? onset : nullptr;
 }
 

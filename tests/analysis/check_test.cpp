@@ -137,6 +137,26 @@ TEST_F(Check, ThresholdsFollowTheSpreadOfTheSeries) {
   EXPECT_THAT(alerts(), ElementsAre(kSlowTransfer));
 }
 
+TEST_F(Check, ALevelThatKeepsComingBackIsNoise) {
+  for (int i = 0; i < 2; ++i) {
+    pass(5);
+    pass(2, transfers_at(0.8));
+  }
+  pass(3);
+  pass(1, transfers_at(0.8));
+  EXPECT_THAT(alerts(), IsEmpty());
+  pass(1, transfers_at(0.2));
+  EXPECT_THAT(alerts(), ElementsAre(kSlowTransfer));
+}
+
+TEST_F(Check, ALinkThatKeepsNarrowingIsNot) {
+  for (int i = 0; i < 3; ++i) {
+    pass(6);
+    pass(1, narrow_link);
+    EXPECT_THAT(alerts(), ElementsAre(kSlowTransfer));
+  }
+}
+
 TEST_F(Check, IgnoresAChangeTooSmallToMatter) {
   lab.spread = 0;
   pass(14);
