@@ -1,12 +1,12 @@
 // What does it cost to start a kernel, and how fast can the device start work-items?
 #include <bit>
 #include <numeric>
-#include <thread>
 
 #include "embedded/launch.cl.h"
 #include "server/benchmarks/axes.h"
 #include "server/benchmarks/catalogue.h"
 #include "server/harness/event_timer.h"
+#include "server/harness/quiet.h"
 #include "server/harness/tuning.h"
 
 namespace clbench {
@@ -47,13 +47,13 @@ bool finish_waits(const cl::CommandQueue& queue, const cl::Kernel& kernel) {
 }
 
 // An event adds to so short a time, so one is used only where clFinish cannot be believed.
-Trial round_trip(Session& session) {
+Trial round_trip(Session& session, Seconds patience) {
   const cl::Kernel kernel = empty_kernel(session);
   const cl::CommandQueue queue = session.queue();
   const bool trust_finish = finish_waits(queue, kernel);
-  // Events set a thread of NVIDIA's driver polling, and it adds 3 microseconds to every launch
-  // until the device has been idle for a while.
-  std::this_thread::sleep_for(30ms);
+  // Earlier benchmarks can leave a thread of NVIDIA's driver spinning for about 0.2 s, and that
+  // adds 3 microseconds to every launch.
+  wait_for_quiet(patience);
   return [=] {
     cl::Event event;
     const Stopwatch watch;
@@ -178,7 +178,7 @@ void measure_group(Bench& bench, Workspace& workspace, std::size_t group,
 void run(Bench& bench, Workspace& workspace) {
   Session& session = workspace.session();
   bench.measure({{{kRoundTrip, {}, "Launch round trip"}, {kEnqueueTime, {}}},
-                 [&] { return round_trip(session); }});
+                 [&] { return round_trip(session, bench.by_profile<Seconds>(30ms, 300ms, 2s)); }});
   bench.measure({{{kLaunchRate, {}, "Launches a second"}}, [&] { return sustained(session); }});
   TimerCheck timer(bench);
   timer.check_kernel(workspace);

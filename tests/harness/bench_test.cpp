@@ -3,8 +3,10 @@
 #include <gmock/gmock.h>
 
 #include <limits>
+#include <thread>
 
 #include "server/harness/pattern_memory.h"
+#include "server/harness/quiet.h"
 
 namespace clbench {
 namespace {
@@ -147,6 +149,19 @@ TEST(PatternMemory, ACopyThatNeverHappenedIsCaught) {
   fill_pattern(memory.words(words_in(3 * kMiB)), 0);
   EXPECT_THAT([&] { memory.verify(0, words_in(4 * kMiB)); },
               ThrowsMessage<Fault>(HasSubstr("offset " + std::to_string(3 * kMiB))));
+}
+
+TEST(Quiet, ComesOnlyOnceAnotherThreadStopsSpinning) {
+  std::jthread spinner([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+    }
+  });
+  // A loaded machine may keep the spinner off its processor for one look, but not for all.
+  int noticed = 0;
+  for (int i = 0; i < 20; ++i) noticed += wait_for_quiet(Seconds(0.001)) ? 0 : 1;
+  EXPECT_GT(noticed, 0);
+  spinner = {};
+  EXPECT_TRUE(wait_for_quiet(Seconds(10)));
 }
 
 }  // namespace
