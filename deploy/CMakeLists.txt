@@ -33,8 +33,8 @@ install(FILES man/clbench-slurm.1 man/clbench-health.1 DESTINATION ${CMAKE_INSTA
 install(FILES slurm/clbench.sbatch DESTINATION ${data}/slurm)
 install(FILES examples/lab.toml examples/clbench-slurm DESTINATION ${data}/examples)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/proto/clbench/v1 DESTINATION ${data}/proto/clbench)
-install(DIRECTORY grafana kubernetes prometheus DESTINATION ${data} OPTIONAL)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC OPTIONAL)
+install(DIRECTORY grafana kubernetes prometheus DESTINATION ${data})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 
 include(packaging/Packages.cmake)
