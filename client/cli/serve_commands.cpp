@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <memory>
 
 #include "client/cli/commands.h"
@@ -34,6 +36,8 @@ http::Sources sources(const std::string& given_max_age, const Options& options) 
 }
 
 ExitStatus serve(const ServeOptions& given, Invocation& call) {
+  // Otherwise each thread keeps, in an arena of its own, the memory of its largest answer.
+  ::mallopt(M_ARENA_MAX, 1);
   const Address address = listen_address(given.listen, call.options);
   http::Site site(sources(given.max_age, call.options));
   http::Server server(address, [&site](const std::string& target) {
