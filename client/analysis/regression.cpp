@@ -2,13 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
-#include <optional>
 #include <ranges>
 
-#include "client/analysis/families.h"
+#include "client/analysis/pooling.h"
 #include "client/analysis/rules.h"
 #include "client/analysis/statistics.h"
 #include "client/render/text.h"
@@ -16,196 +14,15 @@
 namespace clbench::analysis {
 namespace {
 
-// A level is a normal to fall from once it has held this long; the first needs less, or a fault in
-// a history's first week would become its normal.
-constexpr std::size_t kLeastNightsAtFirstLevel = 3;
 // An alert ends when the loss is under this share of the threshold, or under the threshold and half
 // of what it was, so that one near the threshold does not come and go.
 constexpr double kStayShare = 0.7;
-// To a level and away from it, twice.
-constexpr std::size_t kMovesToRecur = 4;
 // A loss of this many spreads that the few nights cannot prove is still worth a mention.
 constexpr double kSuspectSpreads = 8;
-// With fewer peers than this the device's own series are pooled too.
-constexpr double kEnoughPeers = 2;
 // For a spread that is assumed, not estimated.
 constexpr double kAssumedDof = 80;
 // Past this, a series must lose more than a third to show it.
 constexpr double kNoisySpread = 0.07;
-
-// One column of one track.
-struct Series {
-  LiveTrack* live = nullptr;
-  std::size_t index = 0;
-  const ColumnInfo* info = nullptr;
-  Variance variance;
-  double reference = NAN;
-  // How many results stand behind the reference.
-  double reference_nights = 0;
-  std::size_t earlier_nights = 0;
-  bool pinned = false;
-
-  // Of the difference between one result and the reference.
-  double noise(double spread) const { return spread * std::sqrt(1 + 1 / reference_nights); }
-};
-
-struct Level {
-  double mean = NAN;
-  std::size_t nights = 0;
-};
-
-// The best level that has held, which is why a lasting fault never becomes the reference.
-Level normal_level(std::span<const double> scores, std::span<const std::uint8_t> levels) {
-  if (scores.empty()) return {};
-  std::vector<Level> all(std::ranges::max(levels) + 1U, {.mean = 0});
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    Level& level = all[levels[i]];
-    level.mean += (scores[i] - level.mean) / static_cast<double>(++level.nights);
-  }
-  std::optional<Level> best;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    const bool held =
-        all[i].nights >= (i == levels.front() ? kLeastNightsAtFirstLevel : kLeastNights);
-    if (held && (!best || all[i].mean > best->mean)) best = all[i];
-  }
-  return best.value_or(std::ranges::max(all, {}, &Level::nights));
-}
-
-// A series may keep moving between levels while nothing else changes, as the time of a call does.
-// Those levels are its noise, and become one.
-void join_recurring_levels(std::span<const history::Sample* const> nights,
-                           std::span<std::uint8_t> levels) {
-  std::map<std::uint8_t, std::size_t> moves;
-  for (std::size_t i = 1; i < levels.size(); ++i) {
-    if (levels[i] == levels[i - 1]) continue;
-    if (!history::describe_changes(*nights[i - 1]->conditions, *nights[i]->conditions).empty()) {
-      continue;
-    }
-    ++moves[levels[i - 1]];
-    ++moves[levels[i]];
-  }
-  std::erase_if(moves, [](const auto& level) { return level.second < kMovesToRecur; });
-  for (std::uint8_t& level : levels) {
-    if (moves.contains(level)) level = moves.begin()->first;
-  }
-}
-
-Series study(LiveTrack& live, std::size_t index, Catalogue& catalogue) {
-  const ColumnInfo& info = catalogue.columns(*live.newest().layout)[index];
-  Series series{.live = &live, .index = index, .info = &info};
-  if (!info.gauge.judged() || std::isnan(info.gauge.score(live.newest().values[index]))) {
-    return series;
-  }
-  std::vector<double> scores;
-  scores.reserve(live.nights.size());
-  std::vector<const history::Sample*> nights;
-  nights.reserve(live.nights.size());
-  std::size_t before_normal = 0;
-  for (const history::Sample* sample : live.nights) {
-    const double score = info.gauge.score(catalogue.value(*sample, info.id));
-    if (std::isnan(score)) continue;
-    scores.push_back(score);
-    nights.push_back(sample);
-    if (sample->time < live.normal_from) ++before_normal;
-  }
-  // The newest helps to show where a step is, but must not widen the spread that it is held
-  // against.
-  std::vector<std::uint8_t> levels = split_levels(scores);
-  scores.pop_back();
-  levels.pop_back();
-  join_recurring_levels(nights, levels);
-  series.earlier_nights = scores.size();
-  series.variance = variance_within(scores, levels);
-
-  const history::Sample& baseline = live.track->baseline;
-  const double pinned = info.gauge.score(catalogue.value(baseline, info.id));
-  series.pinned = !std::isnan(pinned) && baseline.time >= live.normal_from;
-  before_normal = std::min(before_normal, scores.size());
-  const Level level = series.pinned ? Level{pinned, 1}
-                                    : normal_level(std::span(scores).subspan(before_normal),
-                                                   std::span(levels).subspan(before_normal));
-  series.reference = level.mean;
-  series.reference_nights = static_cast<double>(level.nights);
-  return series;
-}
-
-// The variances of each series on all devices of a model.
-class PeerPools {
- public:
-  std::unordered_map<SeriesId, Pool>& of(const LiveTrack& live) {
-    return pools_[{live.newest().conditions->model, live.benchmark->name, live.track->profile,
-                   live.track->method}];
-  }
-
- private:
-  using Key = std::tuple<std::string_view, std::string_view, v1::Profile, std::int64_t>;
-  std::map<Key, std::unordered_map<SeriesId, Pool>> pools_;
-};
-
-void keep_sharper(Variance& kept, Variance other) {
-  if (other.dof > kept.dof) kept = other;
-}
-
-// For a device with few peers. Short calls scatter more than long ones, pageable copies more than
-// pinned ones, and so on.
-void pool_in_families(std::span<const Series> all, std::span<Variance> pooled,
-                      Catalogue& catalogue) {
-  std::vector<std::size_t> known;
-  std::vector<std::vector<std::size_t>> traits(all.size());
-  std::vector<Relative> relatives;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    const Series& series = all[i];
-    // A figure with no labels is one of a kind.
-    if (series.variance.dof < 2 || (*series.live->newest().layout)[series.index].labels.empty()) {
-      continue;
-    }
-    known.push_back(i);
-    traits[i] = series.info->traits;
-    traits[i].push_back(catalogue.trait("benchmark " + series.live->benchmark->name));
-    relatives.push_back(
-        {traits[i], series.info->gauge.seconds(series.reference), std::log(series.variance.value)});
-  }
-  for (const std::vector<std::size_t>& family : find_families(relatives)) {
-    std::vector<Variance> own;
-    Pool whole;
-    for (const std::size_t member : family)
-      whole.add(own.emplace_back(all[known[member]].variance));
-    std::vector<Pool> pools(own.size(), whole);
-    for (std::size_t i = 0; i < own.size(); ++i) pools[i].remove(own[i]);
-    const std::vector<Variance> moderated = moderate(own, pools);
-    for (std::size_t i = 0; i < own.size(); ++i)
-      keep_sharper(pooled[known[family[i]]], moderated[i]);
-  }
-}
-
-// `all` holds each track's columns in order. The kinds of pool predict differently well, so each is
-// calibrated apart, and a series takes the one that helps it most.
-std::vector<Variance> pooled_variances(std::span<const Series> all, PeerPools& peers,
-                                       Catalogue& catalogue) {
-  std::vector<Variance> own;
-  std::vector<Pool> of_peers;
-  std::vector<Pool> of_siblings(all.size());
-  std::unordered_map<SeriesId, Pool>* by_series = nullptr;
-  bool lacks_peers = false;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    const Series& series = all[i];
-    own.push_back(series.variance);
-    if (series.index == 0) by_series = &peers.of(*series.live);
-    Pool& pool = of_peers.emplace_back((*by_series)[series.info->id]);
-    pool.remove(series.variance);
-    if (pool.dof() >= (kEnoughPeers - 0.5) * series.variance.dof) continue;
-    lacks_peers = true;
-    for (const std::size_t sibling : series.info->siblings) {
-      of_siblings[i].add(all[i - series.index + sibling].variance);
-    }
-  }
-  std::vector<Variance> pooled = moderate(own, of_peers);
-  if (!lacks_peers) return pooled;
-  const std::vector<Variance> with_siblings = moderate(own, of_siblings);
-  for (std::size_t i = 0; i < all.size(); ++i) keep_sharper(pooled[i], with_siblings[i]);
-  pool_in_families(all, pooled, catalogue);
-  return pooled;
-}
 
 // The first result of the present fault, or null if there is none.
 const history::Sample* find_onset(const Series& series, double limit, Catalogue& catalogue) {
