@@ -42,10 +42,12 @@ class Build:
 
         # A file that fails to scan is absent from the answer, and clang-tidy then says why.
         scan = subprocess.run(
-            ["clang-scan-deps-22", f"-compilation-database={database}", f"-j={jobs}",
+            ["clang-scan-deps-22", f"-compilation-database={database}", "-j", str(jobs),
              "-format=experimental-full"], capture_output=True, text=True, check=False)
+        if not scan.stdout:
+            raise SystemExit(f"clang-scan-deps failed: {scan.stderr}")
         self.inputs: dict[Path, set[str]] = {}
-        for unit in json.loads(scan.stdout or "{}").get("translation-units", []):
+        for unit in json.loads(scan.stdout).get("translation-units", []):
             for command in unit["commands"]:
                 source = Path(command["input-file"])
                 self.inputs.setdefault(source, set()).update(command["file-deps"])
