@@ -70,15 +70,16 @@ class MultiplyAdds {
     const std::uint64_t most = kMostRounds * most_waves;
     const std::uint64_t tuned = tune_amount(sample_time, most, [&](std::uint64_t amount) {
       resize(amount);
-      return time();
+      return time(/*lead_in=*/0);
     });
     // The nearest power of two, so that every run does the same work and has the same last wave.
     resize(std::bit_floor(std::min(most, tuned + tuned * 2 / 5)));
   }
 
   double operations_per_second() {
+    const std::size_t lead_in = items_ / wave() / kWavesPerLeadIn * wave();
     return rate(items_ * rounds_ * lanes_ * kOperationsPerRound,
-                check_->around([&] { return time_steady(); }));
+                check_->around([&] { return time(lead_in); }));
   }
 
  private:
@@ -98,20 +99,10 @@ class MultiplyAdds {
                   static_cast<Word>(lanes_ * (kSumAtStart + kGainPerRound * rounds_)));
   }
 
-  cl::Event enqueue(std::size_t items) const {
-    return launch(session_.queue(), kernel_, items, group_);
-  }
-
-  Seconds time() const {
-    return time_of([&] { enqueue(items_).wait(); });
-  }
-
-  Seconds time_steady() const {
-    const std::size_t lead = items_ / wave() / kWavesPerLeadIn * wave();
-    if (lead == 0) return time();
-    return time_behind_lead_in(
-        session_, [&] { return enqueue(lead); }, [&] { return enqueue(items_); },
-        static_cast<double>(items_) / static_cast<double>(items_ + lead));
+  Seconds time(std::size_t lead_in) const {
+    return time_behind_lead_in(session_, lead_in, items_, [&](std::uint64_t items) {
+      return launch(session_.queue(), kernel_, items, group_);
+    });
   }
 
   Workspace& workspace_;

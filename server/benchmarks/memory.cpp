@@ -39,24 +39,18 @@ Trial streaming(Session& session, const cl::Kernel& kernel, Bytes size, Bytes mo
                 const std::function<void(bool in_full)>& before_sample = {}) {
   const std::size_t items = size / kBytesPerItem;
   const std::size_t group = std::gcd(items, session.group_size(kernel));
-  const auto enqueue = [=, queue = session.queue()](std::uint64_t count) {
-    return launch(queue, kernel, items, group, count);
+  const auto time_launches = [=, &session](std::uint64_t lead_in, std::uint64_t count) {
+    return time_behind_lead_in(session, lead_in, count, [&](std::uint64_t launches) {
+      return launch(session.queue(), kernel, items, group, launches);
+    });
   };
-  const auto time_plain = [=](std::uint64_t count) {
-    return time_of([&] { enqueue(count).wait(); });
-  };
-  const auto time_launches = [=, &session](std::uint64_t count) {
-    if (count == 1) return time_plain(count);
-    return time_behind_lead_in(
-        session, [&] { return enqueue(1); }, [&] { return enqueue(count); },
-        static_cast<double>(count) / static_cast<double>(count + 1));
-  };
-  const std::uint64_t count = tune_amount(kSampleTime, 64, time_plain);
+  const std::uint64_t count = tune_amount(kSampleTime, 64, std::bind_front(time_launches, 0));
   return [=, check = output_check]() mutable {
     const std::uint64_t launches = check.next_is_full() ? 1 : count;
+    const std::uint64_t lead_in = launches > 1 ? 1 : 0;
     if (before_sample) before_sample(check.next_is_full());
     return std::vector{
-        rate(launches * moved, check.around([&] { return time_launches(launches); }))};
+        rate(launches * moved, check.around([&] { return time_launches(lead_in, launches); }))};
   };
 }
 

@@ -10,12 +10,13 @@ Seconds time_without_lead_in(Seconds whole, double share, Seconds between_comple
   return std::min(between_completions, longest);
 }
 
-Seconds time_behind_lead_in(Session& session, const std::function<cl::Event()>& lead_in,
-                            const std::function<cl::Event()>& work, double share) {
-  if (session.is_cpu()) return time_of([&] { work().wait(); });
+Seconds time_behind_lead_in(Session& session, std::uint64_t lead_in, std::uint64_t amount,
+                            const std::function<cl::Event(std::uint64_t amount)>& enqueue) {
+  if (lead_in == 0 || session.is_cpu()) return time_of([&] { enqueue(amount).wait(); });
+  const double share = static_cast<double>(amount) / static_cast<double>(amount + lead_in);
   const Stopwatch watch;
-  const cl::Event first = lead_in();
-  const cl::Event last = work();
+  const cl::Event first = enqueue(lead_in);
+  const cl::Event last = enqueue(amount);
   session.queue().flush();
   const bool missed = has_ended(first);
   first.wait();

@@ -13,10 +13,10 @@ namespace clbench {
 // wakes late, makes that last time too short; the work's share of the whole then stands instead.
 Seconds time_without_lead_in(Seconds whole, double share, Seconds between_completions);
 
-// Each function enqueues on the session's first queue and returns its last event. The lead-in is a
-// little more of the same work, and keeps the device busy while the rest is enqueued. A CPU device
-// gets none: it takes the cores that the host needs to see a completion in time.
-Seconds time_behind_lead_in(Session& session, const std::function<cl::Event()>& lead_in,
-                            const std::function<cl::Event()>& work, double share);
+// The time of `amount` of work. `enqueue` puts some amount on the session's first queue and returns
+// its last event. The lead-in, which may be 0, keeps the device busy while the rest is enqueued. A
+// CPU device gets none: it takes the cores that the host needs to see a completion in time.
+Seconds time_behind_lead_in(Session& session, std::uint64_t lead_in, std::uint64_t amount,
+                            const std::function<cl::Event(std::uint64_t amount)>& enqueue);
 
 }  // namespace clbench
