@@ -33,12 +33,9 @@ void pool_in_families(std::span<const Series> all, std::span<Variance> pooled,
   }
   for (const std::vector<std::size_t>& family : find_families(relatives)) {
     std::vector<Variance> own;
-    Pool whole;
-    for (const std::size_t member : family)
-      whole.add(own.emplace_back(all[known[member]].variance));
-    std::vector<Pool> pools(own.size(), whole);
-    for (std::size_t i = 0; i < own.size(); ++i) pools[i].remove(own[i]);
-    const std::vector<Variance> moderated = moderate(own, pools);
+    own.reserve(family.size());
+    for (const std::size_t member : family) own.push_back(all[known[member]].variance);
+    const std::vector<Variance> moderated = moderate_together(own);
     for (std::size_t i = 0; i < own.size(); ++i)
       keep_sharper(pooled[known[family[i]]], moderated[i]);
   }

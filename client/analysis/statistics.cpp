@@ -239,6 +239,14 @@ std::vector<Variance> moderate(std::span<const Variance> own, std::span<const Po
   return moderated;
 }
 
+std::vector<Variance> moderate_together(std::span<const Variance> own) {
+  Pool whole;
+  for (const Variance variance : own) whole.add(variance);
+  std::vector<Pool> pools(own.size(), whole);
+  for (std::size_t i = 0; i < own.size(); ++i) pools[i].remove(own[i]);
+  return moderate(own, pools);
+}
+
 double threshold(double dof, double budget) {
   return least_threshold([&](std::size_t step) { return tail_at(step, dof) <= budget; });
 }

@@ -45,6 +45,9 @@ class Pool {
 // stays as it is.
 std::vector<Variance> moderate(std::span<const Variance> own, std::span<const Pool> pools);
 
+// The same, with all the others as the pool of each.
+std::vector<Variance> moderate_together(std::span<const Variance> own);
+
 // That one series has lost.
 struct Hypothesis {
   double dof = 0;

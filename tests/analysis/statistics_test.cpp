@@ -89,15 +89,6 @@ TEST(Spread, OfAFigureThatNeverMovesIsAboveZero) {
   EXPECT_EQ(variance_of({1.0}).dof, 0);
 }
 
-// Each series is pooled with all the others.
-std::vector<Variance> moderated_together(const std::vector<Variance>& own) {
-  Pool all;
-  for (const Variance variance : own) all.add(variance);
-  std::vector<Pool> pools(own.size(), all);
-  for (std::size_t i = 0; i < own.size(); ++i) pools[i].remove(own[i]);
-  return moderate(own, pools);
-}
-
 TEST(Pooling, SharpensTheSpreadsOfSeriesThatAreAlike) {
   Random random(1);
   std::vector<Variance> own(200);
@@ -107,13 +98,13 @@ TEST(Pooling, SharpensTheSpreadsOfSeriesThatAreAlike) {
     for (const Variance each : variances) sum += std::abs(std::log(each.value / 1e-4));
     return sum;
   };
-  EXPECT_LT(error(moderated_together(own)), error(own) / 2);
+  EXPECT_LT(error(moderate_together(own)), error(own) / 2);
 }
 
 TEST(Pooling, LeavesASeriesThatIsPlainlyUnlikeTheRest) {
   std::vector<Variance> own(200, {.value = 1e-4, .dof = 13});
   own[0].value = 1e-2;
-  const std::vector<Variance> moderated = moderated_together(own);
+  const std::vector<Variance> moderated = moderate_together(own);
   EXPECT_EQ(moderated[0].value, 1e-2);
   EXPECT_GT(moderated[1].dof, 13);
 }
@@ -201,8 +192,8 @@ TEST(Simulation, AHealthyFleetRaisesNextToNoAlerts) {
 
 TEST(Simulation, LossesAreCaughtInTheirFirstNight) {
   for (const simulation::Loss loss : {simulation::Loss{0.1, 0.01}, simulation::Loss{0.3, 0.04}}) {
-    EXPECT_GE(simulation::detections({.devices = 1, .trials = 100}, loss).rate(), 0.88);
-    EXPECT_GE(simulation::detections({.devices = 40, .trials = 5}, loss).rate(), 0.88);
+    EXPECT_GE(simulation::detections({.devices = 1, .trials = 100}, loss).rate(), 0.92);
+    EXPECT_GE(simulation::detections({.devices = 40, .trials = 15}, loss).rate(), 0.92);
   }
 }
 
