@@ -51,8 +51,7 @@ Trial round_trip(Session& session, Seconds patience) {
   const cl::Kernel kernel = empty_kernel(session);
   const cl::CommandQueue queue = session.queue();
   const bool trust_finish = finish_waits(queue, kernel);
-  // Earlier benchmarks can leave a thread of NVIDIA's driver spinning for about 0.2 s, and that
-  // adds 3 microseconds to every launch.
+  // A driver's thread that still spins after earlier work can add a quarter to every launch.
   wait_for_quiet(patience);
   return [=] {
     cl::Event event;

@@ -2,6 +2,8 @@
 // several, each with two chunks so that it copies one while the other is in flight, is the remedy.
 #include <atomic>
 #include <cstring>
+#include <mutex>
+#include <thread>
 
 #include "server/benchmarks/transfer.h"
 
@@ -20,12 +22,13 @@ class StagedCopy {
       : workspace_(workspace),
         direction_(direction),
         copy_(workspace, direction, HostKind::kPageable, size),
-        ring_size_(ring_size) {}
+        ring_(workspace.host(HostKind::kPinned, ring_size, Slot::kSecond)) {
+    ring_->forget();
+  }
 
   Seconds time(const Staging& staging) {
-    workspace_.scratch(ring_size_);  // Allocates it outside the timed region.
     return copy_.around([&] {
-      const Words ring = workspace_.scratch(ring_size_);
+      const Words ring = ring_->words(words_in(staging.ring()));
       const std::size_t chunk = words_in(staging.chunk);
       std::atomic<std::size_t> next = 0;
       const cl::CommandQueue& queue = workspace_.session().queue();
@@ -45,7 +48,7 @@ class StagedCopy {
     cl::Event moved;
   };
 
-  void pump(const cl::CommandQueue& queue, Words own, std::atomic<std::size_t>& next) const {
+  void pump(const cl::CommandQueue& queue, Words own, std::atomic<std::size_t>& next) {
     const std::size_t chunk = own.size() / 2;
     const Words all = copy_.host_words();
     std::array<Stage, 2> stages{};
@@ -56,13 +59,23 @@ class StagedCopy {
       stage.pinned = own.subspan(turn % 2 * chunk, stage.pageable.size());
       if (direction_ == Direction::kToDevice) {
         std::memcpy(stage.pinned.data(), stage.pageable.data(), stage.pinned.size_bytes());
-        stage.moved = copy_.device_block().write(queue, at, stage.pinned);
-      } else {
-        stage.moved = copy_.device_block().read(queue, at, stage.pinned);
       }
-      queue.flush();
+      stage.moved = submit(queue, at, stage.pinned);
     }
     for (const Stage& stage : stages) finish(stage);
+  }
+
+  // One thread at a time. When two meet in a queue, NVIDIA's driver wakes a thread that can spin
+  // for seconds, and adds 3 microseconds to every enqueue of the benchmarks that follow.
+  cl::Event submit(const cl::CommandQueue& queue, std::size_t at, Words pinned) {
+    // The wait is far shorter than waking a thread that sleeps.
+    std::unique_lock turn(submitting_, std::defer_lock);
+    while (!turn.try_lock()) std::this_thread::yield();
+    const DeviceBlock& block = copy_.device_block();
+    cl::Event moved = direction_ == Direction::kToDevice ? block.write(queue, at, pinned)
+                                                         : block.read(queue, at, pinned);
+    queue.flush();
+    return moved;
   }
 
   void finish(const Stage& stage) const {
@@ -76,7 +89,8 @@ class StagedCopy {
   Workspace& workspace_;
   Direction direction_;
   CheckedCopy copy_;
-  Bytes ring_size_;
+  std::shared_ptr<HostMemory> ring_;
+  std::mutex submitting_;
 };
 
 // Tries each thread count at a middling chunk size, then each chunk size with the best count.

@@ -16,12 +16,20 @@ PatternKernels& Workspace::kernels() {
 std::shared_ptr<HostMemory> Workspace::host(HostKind kind, Bytes size, Slot slot) {
   std::shared_ptr<HostMemory>& memory = host_[{kind, slot}];
   if (!memory || memory->size() < size) {
+    if (kind == HostKind::kPinned && slot == Slot::kFirst) hand_down(memory);
     memory.reset();
     memory = std::make_shared<HostMemory>(session_.crew(), kind == HostKind::kPinned
                                                                ? allocate_pinned(session_, size)
                                                                : allocate_pageable(size));
   }
   return memory;
+}
+
+// Pinning takes 0.6 ms for each MiB, and a sweep outgrows just what the second slot needs next.
+void Workspace::hand_down(const std::shared_ptr<HostMemory>& outgrown) {
+  if (outgrown.use_count() != 1) return;
+  std::shared_ptr<HostMemory>& second = host_[{HostKind::kPinned, Slot::kSecond}];
+  if (!second || second->size() < outgrown->size()) second = outgrown;
 }
 
 std::shared_ptr<DeviceMemory> Workspace::device(Bytes size, Slot slot) {
@@ -54,17 +62,16 @@ std::shared_ptr<DeviceMemory> Workspace::shared_virtual(Bytes size) {
 }
 
 std::shared_ptr<DeviceMemory> Workspace::track(DeviceBlock block, Bytes size) {
-  const Bytes wanted = clamp_size(kCheckingScratch, largest_transfer(session_.limits()));
   return std::make_shared<DeviceMemory>(session_, std::move(block), size,
-                                        [this, wanted] { return scratch(wanted); });
+                                        [this] { return scratch(); });
 }
 
-Words Workspace::scratch(Bytes size) {
-  if (scratch_.words.size_bytes() < size) {
-    scratch_ = {};
-    scratch_ = allocate_pinned(session_, size);
+Words Workspace::scratch() {
+  if (scratch_.words.empty()) {
+    scratch_ = allocate_pinned(session_,
+                               clamp_size(kCheckingScratch, largest_transfer(session_.limits())));
   }
-  return scratch_.words.first(words_in(size));
+  return scratch_.words;
 }
 
 void Workspace::forget_contents() {

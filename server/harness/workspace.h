@@ -31,8 +31,6 @@ class Workspace {
   std::shared_ptr<DeviceMemory> kernel_output(Bytes size);
   std::shared_ptr<DeviceMemory> shared_virtual(Bytes size);
 
-  // Pinned memory of any content, valid until the next call.
-  Words scratch(Bytes size);
   // A value that no earlier sample has used.
   Word fresh_key() { return key_ += 0x01000193; }
   void release_host_memory() { host_.clear(); }
@@ -40,7 +38,10 @@ class Workspace {
   void forget_contents();
 
  private:
+  void hand_down(const std::shared_ptr<HostMemory>& outgrown);
   std::shared_ptr<DeviceMemory> track(DeviceBlock block, Bytes size);
+  // The pinned memory through which the host fills and checks the device's.
+  Words scratch();
 
   Session& session_;
   std::optional<PatternKernels> kernels_;

@@ -2,7 +2,9 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <map>
 #include <set>
+#include <sstream>
 
 #include "clbench/v1/agent.pb.h"
 #include "proto/support/files.h"
@@ -127,6 +129,24 @@ TEST(Pocl, ATraceHoldsCallsAndRawTimestamps) {
        {"clBuildProgram", "clEnqueueNDRangeKernel", "return_code", "device_ns"}) {
     EXPECT_TRUE(trace.find(word) != std::string::npos) << word;
   }
+}
+
+TEST(Pocl, StagingThreadsTakeTurnsAtTheQueue) {
+  const test::TempFolder folder;
+  measure(test::pocl(), {"transfer", "--size", "64MiB", "--where", "memory=staged,direction=h2d",
+                         "--trace", folder / "trace"});
+  std::map<std::uint64_t, std::uint64_t> end_by_start;
+  std::istringstream trace(read_file(folder / "trace", kGiB));
+  for (std::string line; std::getline(trace, line);) {
+    v1::TracedCall call;
+    from_json(line, call);
+    if (call.call() == "clEnqueueWriteBuffer" || call.call() == "clFlush") {
+      end_by_start[call.host_start_ns()] = call.host_end_ns();
+    }
+  }
+  ASSERT_GT(end_by_start.size(), 200);
+  const auto overlap = [](const auto& one, const auto& next) { return one.second > next.first; };
+  EXPECT_EQ(std::ranges::adjacent_find(end_by_start, overlap), end_by_start.end());
 }
 
 TEST(Pocl, TogetherMeasuresEachDeviceAloneAndWithTheOthers) {
