@@ -1,4 +1,6 @@
 // Where does a mapped buffer's copy hide: in the map, the access, the unmap or the next kernel?
+#include <queue>
+
 #include "server/benchmarks/axes.h"
 #include "server/benchmarks/catalogue.h"
 #include "server/benchmarks/map_cycle.h"
@@ -83,12 +85,22 @@ void check_timer(TimerCheck& timer, Workspace& workspace, Bytes size) {
   // Some drivers time kernels well, and give every map a duration of zero.
   const MapCase slowest{Allocation::kAllocHost, Access::kWrite, false, true, size};
   std::optional<MapCycle> cycle;
-  for (const auto& entry : {std::pair("map", &MapTimes::map), {"unmap", &MapTimes::unmap}}) {
-    timer.check(entry.first, [&]() -> TimerCheck::Command {
-      if (!cycle) cycle.emplace(workspace, slowest, workspace.session().profiling_queue());
-      return [&] { return cycle->run().*entry.second; };
-    });
-  }
+  // A cycle has both commands, so the second check starts with those of the first.
+  std::queue<TimedCommand> unmaps;
+  const auto next_map = [&] {
+    if (!cycle) cycle.emplace(workspace, slowest, workspace.session().profiling_queue());
+    const MapTimes times = cycle->run();
+    unmaps.push(times.unmap);
+    return times.map;
+  };
+  const auto next_unmap = [&] {
+    if (unmaps.empty()) next_map();
+    const TimedCommand unmap = unmaps.front();
+    unmaps.pop();
+    return unmap;
+  };
+  timer.check("map", [&] { return next_map; });
+  timer.check("unmap", [&] { return next_unmap; });
 }
 
 void measure_references(Bench& bench, Workspace& workspace, Bytes size) {

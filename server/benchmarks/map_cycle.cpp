@@ -3,6 +3,8 @@
 namespace clbench {
 namespace {
 
+constexpr Bytes kSmallestPage = 4 * kKiB;
+
 cl_map_flags map_flags(Access access) {
   if (access == Access::kRead) return CL_MAP_READ;
   return access == Access::kWrite ? CL_MAP_WRITE : CL_MAP_WRITE_INVALIDATE_REGION;
@@ -47,13 +49,29 @@ MapTimes MapCycle::run() {
     key_ = workspace_.fresh_key();
     workspace_.kernels().fill(buffer_, words_, key_);
   } else if (!case_.first_use) {
-    // The driver cannot tell that the last cycle's kernel only read. This makes the host the last
-    // to have had the buffer.
-    map_and_unmap();
+    // The driver cannot tell that the last cycle's kernel only read.
+    hand_to_host();
   }
   MapTimes times = map_and_unmap();
   times.next_kernel = workspace_.kernels().check(buffer_, 0, words_, key_);
   return times;
+}
+
+// Some drivers move a page only when it is touched.
+void MapCycle::hand_to_host() {
+  void* const mapping =
+      queue_.enqueueMapBuffer(buffer_, CL_TRUE, map_flags(case_.access), 0, case_.size);
+  for (std::size_t i = 0; i < words_; i += words_in(kSmallestPage)) {
+    volatile Word& word = static_cast<Word*>(mapping)[i];
+    if (case_.access == Access::kRead) {
+      [[maybe_unused]] const Word seen = word;
+    } else {
+      word = kPoison;
+    }
+  }
+  cl::Event unmapped;
+  queue_.enqueueUnmapMemObject(buffer_, mapping, nullptr, &unmapped);
+  unmapped.wait();
 }
 
 MapTimes MapCycle::map_and_unmap() {

@@ -37,6 +37,8 @@ class MapCycle {
 
  private:
   void allocate();
+  // Makes the host the last to have had the buffer.
+  void hand_to_host();
   MapTimes map_and_unmap();
 
   Workspace& workspace_;
