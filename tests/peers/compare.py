@@ -44,7 +44,7 @@ TARGETS = [
     Row("staged h2d", "staged", "clbench", "GB/s", least=0.8, peer_figure="staged_limit"),
     Row("launch round trip", "round_trip", "plain loop", "µs", most=1.03),
     Row("wall time, default run", "wall", "clpeak", "s", most=0.5),
-    Row("wall time, quick run", "quick_wall", "limit", "s", most=1),
+    Row("quick run, command to table", "quick_table", "limit", "s", most=1),
 ]
 QUICK_LIMIT = 2.0
 MOST_SPREAD = 1.5
@@ -77,7 +77,7 @@ def gather(selector: str, pairs: int, clpeak_flags: list[str]) -> tuple[Rounds, 
         ("clbench", lambda: tools.clbench_quick(selector)),
         ("clbench", lambda: tools.clbench_large(selector)),
         ("cuda", cuda),
-        ("limit", lambda: {"quick_wall": QUICK_LIMIT})]
+        ("limit", lambda: {"quick_table": QUICK_LIMIT})]
     rounds: Rounds = {source: [{} for _ in range(pairs)] for source, _ in steps}
     tools.clbench_quick(selector)  # Fills the driver's cache of compiled kernels.
     for index in range(pairs):

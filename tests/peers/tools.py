@@ -14,11 +14,15 @@ Figures = dict[str, float]
 MIB = 1 << 20
 
 
+def require_success(command: list[str], status: int, errors: str) -> None:
+    if status != 0:
+        raise RuntimeError(f"{' '.join(command)} ended with {status}:\n{errors}")
+
+
 def timed(command: list[str]) -> tuple[str, float]:
     start = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise RuntimeError(f"{' '.join(command)} ended with {done.returncode}:\n{done.stderr}")
+    require_success(command, done.returncode, done.stderr)
     return done.stdout, time.perf_counter() - start
 
 
@@ -88,8 +92,16 @@ def clbench_large(selector: str) -> Figures:
 
 
 def clbench_quick(selector: str) -> Figures:
+    """Times to the table's last line, and to the exit, which waits for the driver to shut down."""
     command = ["clbench-client", "run", "--profile", "quick", "--device", selector, "--no-record"]
-    return {"quick_wall": timed(command)[1]}
+    with tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as client:
+            lines = [time.perf_counter() - start for _ in client.stdout or ()]
+        to_exit = time.perf_counter() - start
+        errors.seek(0)
+        require_success(command, client.returncode, errors.read())
+    return {"quick_table": lines[-1], "quick_exit": to_exit}
 
 
 def plain_loop(name: str) -> Figures:
