@@ -16,6 +16,16 @@ struct Staging {
   Bytes ring() const { return 2 * chunk * threads; }
 };
 
+// A turn mostly comes sooner than a sleeping thread wakes, but not where a driver's calls block.
+std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {
+  constexpr int kTriesBeforeSleep = 256;
+  for (int i = 0; i < kTriesBeforeSleep; ++i) {
+    if (mutex.try_lock()) return {mutex, std::adopt_lock};
+    std::this_thread::yield();
+  }
+  return std::unique_lock(mutex);
+}
+
 class StagedCopy {
  public:
   StagedCopy(Workspace& workspace, Direction direction, Bytes size, Bytes ring_size)
@@ -68,9 +78,7 @@ class StagedCopy {
   // One thread at a time. When two meet in a queue, NVIDIA's driver wakes a thread that can spin
   // for seconds, and adds 3 microseconds to every enqueue of the benchmarks that follow.
   cl::Event submit(const cl::CommandQueue& queue, std::size_t at, Words pinned) {
-    // The wait is far shorter than waking a thread that sleeps.
-    std::unique_lock turn(submitting_, std::defer_lock);
-    while (!turn.try_lock()) std::this_thread::yield();
+    const std::unique_lock turn = lock_eagerly(submitting_);
     const DeviceBlock& block = copy_.device_block();
     cl::Event moved = direction_ == Direction::kToDevice ? block.write(queue, at, pinned)
                                                          : block.read(queue, at, pinned);
