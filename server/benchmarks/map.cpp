@@ -46,7 +46,7 @@ bool is_usual(const Bench& bench, const MapCase& map_case) {
   return map_case.access == Access::kWrite || !map_case.first_use;
 }
 
-Variant wall_times(Workspace& workspace, const MapCase& map_case, bool largest) {
+Variant wall_times(MapBuffers& buffers, const MapCase& map_case, bool largest) {
   const Labels labels = labels_of(map_case);
   const bool shown =
       largest && is_steady(map_case) && map_case.allocation == Allocation::kAllocHost;
@@ -56,8 +56,9 @@ Variant wall_times(Workspace& workspace, const MapCase& map_case, bool largest) 
             headline_if(shown && map_case.access == Access::kWrite, "Unmap after writing")},
            {kAccessTime, labels},
            {kNextKernelTime, labels}},
-          [&workspace, map_case]() -> Trial {
-            return [cycle = MapCycle(workspace, map_case, workspace.session().queue())]() mutable {
+          [&buffers, map_case]() -> Trial {
+            return [cycle = MapCycle(buffers, map_case,
+                                     buffers.workspace().session().queue())]() mutable {
               const MapTimes times = cycle.run();
               return std::vector{times.map.host.count(), times.unmap.host.count(),
                                  times.access.count(), times.next_kernel.count()};
@@ -65,10 +66,10 @@ Variant wall_times(Workspace& workspace, const MapCase& map_case, bool largest) 
           }};
 }
 
-Variant event_times(Workspace& workspace, const MapCase& map_case, const TimerCheck& timer) {
+Variant event_times(MapBuffers& buffers, const MapCase& map_case, const TimerCheck& timer) {
   const Labels labels = labels_of(map_case);
-  const auto prepare = [&workspace, &timer, map_case]() -> Trial {
-    MapCycle cycle(workspace, map_case, workspace.session().profiling_queue());
+  const auto prepare = [&buffers, &timer, map_case]() -> Trial {
+    MapCycle cycle(buffers, map_case, buffers.workspace().session().profiling_queue());
     timer.require_trust();
     return [cycle]() mutable {
       const MapTimes times = cycle.run();
@@ -80,15 +81,15 @@ Variant event_times(Workspace& workspace, const MapCase& map_case, const TimerCh
           prepare};
 }
 
-void check_timer(TimerCheck& timer, Workspace& workspace, Bytes size) {
-  timer.check_kernel(workspace);
+void check_timer(TimerCheck& timer, MapBuffers& buffers, Bytes size) {
+  timer.check_kernel(buffers.workspace());
   // Some drivers time kernels well, and give every map a duration of zero.
   const MapCase slowest{Allocation::kAllocHost, Access::kWrite, false, true, size};
   std::optional<MapCycle> cycle;
   // A cycle has both commands, so the second check starts with those of the first.
   std::queue<TimedCommand> unmaps;
   const auto next_map = [&] {
-    if (!cycle) cycle.emplace(workspace, slowest, workspace.session().profiling_queue());
+    if (!cycle) cycle.emplace(buffers, slowest, buffers.workspace().session().profiling_queue());
     const MapTimes times = cycle->run();
     unmaps.push(times.unmap);
     return times.map;
@@ -103,32 +104,32 @@ void check_timer(TimerCheck& timer, Workspace& workspace, Bytes size) {
   timer.check("unmap", [&] { return next_unmap; });
 }
 
-void measure_references(Bench& bench, Workspace& workspace, Bytes size) {
+void measure_copies(Bench& bench, Workspace& workspace, Bytes size) {
   for (const Direction direction : kDirections) {
     bench.measure({{{kCopyTime, sized(size, {{"direction", name(direction)}})}}, [&] {
                      return timed_copy(workspace, {workspace, direction, HostKind::kPinned, size},
                                        [](Seconds time) { return time.count(); });
                    }});
   }
-  for (const auto& allocation : kAllocations) {
-    const MapCase map_case{allocation.first, Access::kWrite, false, true, size};
-    bench.measure(
-        {{{kKernelTime, sized(size, {{"allocation", allocation.second}})}}, [&]() -> Trial {
-           return [cycle = MapCycle(workspace, map_case, workspace.session().queue())]() mutable {
-             return std::vector{cycle.time_kernel_alone().count()};
-           };
-         }});
-  }
 }
 
-std::vector<MapCase> all_cases(Bytes size) {
+Variant kernel_alone(MapBuffers& buffers, Allocation allocation, Bytes size) {
+  const MapCase map_case{allocation, Access::kWrite, false, true, size};
+  return {{{kKernelTime, sized(size, {{"allocation", kAllocations.at(allocation)}})}},
+          [&buffers, map_case]() -> Trial {
+            return [cycle = MapCycle(buffers, map_case,
+                                     buffers.workspace().session().queue())]() mutable {
+              return std::vector{cycle.time_kernel_alone().count()};
+            };
+          }};
+}
+
+std::vector<MapCase> all_cases(Allocation allocation, Bytes size) {
   std::vector<MapCase> cases;
-  for (const auto& [allocation, allocation_name] : kAllocations) {
-    for (const bool first_use : {false, true}) {
-      for (const bool kernel_wrote : {true, false}) {
-        for (const auto& [access, access_name] : kAccesses) {
-          cases.push_back({allocation, access, first_use, kernel_wrote, size});
-        }
+  for (const bool first_use : {false, true}) {
+    for (const bool kernel_wrote : {true, false}) {
+      for (const auto& [access, access_name] : kAccesses) {
+        cases.push_back({allocation, access, first_use, kernel_wrote, size});
       }
     }
   }
@@ -138,17 +139,21 @@ std::vector<MapCase> all_cases(Bytes size) {
 void run(Bench& bench, Workspace& workspace) {
   const std::vector<Bytes> sizes = bench.sizes(
       bench.by_profile<std::vector<Bytes>>({8 * kMiB}, {16 * kMiB}, {16 * kMiB, 128 * kMiB}));
+  MapBuffers buffers(workspace);
   TimerCheck timer(bench);
-  check_timer(timer, workspace, sizes.front());
+  check_timer(timer, buffers, sizes.front());
   for (const Bytes size : sizes) {
-    for (const MapCase& map_case : all_cases(size)) {
-      if (!is_usual(bench, map_case)) continue;
-      bench.measure(wall_times(workspace, map_case, size == sizes.back()));
-      if (bench.full_matrix() || (is_steady(map_case) && map_case.access == Access::kWrite)) {
-        bench.measure(event_times(workspace, map_case, timer));
+    for (const auto& [allocation, allocation_name] : kAllocations) {
+      for (const MapCase& map_case : all_cases(allocation, size)) {
+        if (!is_usual(bench, map_case)) continue;
+        bench.measure(wall_times(buffers, map_case, size == sizes.back()));
+        if (bench.full_matrix() || (is_steady(map_case) && map_case.access == Access::kWrite)) {
+          bench.measure(event_times(buffers, map_case, timer));
+        }
       }
+      bench.measure(kernel_alone(buffers, allocation, size));
     }
-    measure_references(bench, workspace, size);
+    measure_copies(bench, workspace, size);
   }
 }
 

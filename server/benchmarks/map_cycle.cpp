@@ -10,57 +10,77 @@ cl_map_flags map_flags(Access access) {
   return access == Access::kWrite ? CL_MAP_WRITE : CL_MAP_WRITE_INVALIDATE_REGION;
 }
 
+MapBuffer allocate(const cl::Context& context, Allocation allocation, Bytes size) {
+  if (allocation == Allocation::kUseHost) {
+    const HostBlock host = allocate_pageable(size);
+    fill_pattern(host.words, 0);
+    return {host, {context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, size, host.words.data()}};
+  }
+  const cl_mem_flags place = allocation == Allocation::kAllocHost ? CL_MEM_ALLOC_HOST_PTR : 0;
+  return {{}, {context, CL_MEM_READ_WRITE | place, size}};
+}
+
 }  // namespace
 
-MapCycle::MapCycle(Workspace& workspace, const MapCase& map_case, cl::CommandQueue queue)
-    : workspace_(workspace),
+std::shared_ptr<MapBuffer> MapBuffers::get(const MapCase& map_case) {
+  const std::pair kind(map_case.allocation, map_case.size);
+  if (kind != kept_kind_) kept_.reset();
+  if (kept_ && !map_case.first_use) return kept_;
+  auto made = std::make_shared<MapBuffer>(
+      allocate(workspace_.session().context(), map_case.allocation, map_case.size));
+  if (!map_case.first_use) {
+    kept_ = made;
+    kept_kind_ = kind;
+  }
+  return made;
+}
+
+MapCycle::MapCycle(MapBuffers& buffers, const MapCase& map_case, cl::CommandQueue queue)
+    : buffers_(buffers),
+      workspace_(buffers.workspace()),
       case_(map_case),
       queue_(std::move(queue)),
       words_(words_in(map_case.size)),
       pattern_sum_(map_case.access == Access::kRead ? sum_pattern(words_) : 0) {
-  if (case_.access == Access::kInvalidate && !workspace.session().at_least(12)) {
+  if (case_.access == Access::kInvalidate && !workspace_.session().at_least(12)) {
     throw unsupported("an invalidating map needs OpenCL 1.2");
   }
 }
 
-void MapCycle::allocate() {
-  const cl::Context& context = workspace_.session().context();
-  buffer_ = cl::Buffer();
+void MapCycle::take_buffer() {
+  held_.reset();
+  held_ = buffers_.get(case_);
   key_ = 0;
-  if (case_.allocation == Allocation::kUseHost) {
-    host_ = allocate_pageable(case_.size);
-    fill_pattern(host_.words, 0);
-    buffer_ = {context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, case_.size, host_.words.data()};
-    return;
-  }
-  const cl_mem_flags place = case_.allocation == Allocation::kAllocHost ? CL_MEM_ALLOC_HOST_PTR : 0;
-  buffer_ = {context, CL_MEM_READ_WRITE | place, case_.size};
   // A read must have something to verify. A write gets the buffer untouched.
-  if (case_.access == Access::kRead && !case_.kernel_wrote) {
+  const bool has_pattern = case_.first_use && case_.allocation == Allocation::kUseHost;
+  if (case_.access == Access::kRead && !case_.kernel_wrote && !has_pattern) {
     const auto source = workspace_.host(HostKind::kPinned, case_.size);
     source->hold_pattern(words_);
-    DeviceBlock(buffer_).write(queue_, 0, source->words(words_)).wait();
+    DeviceBlock(buffer()).write(queue_, 0, source->words(words_)).wait();
   }
 }
 
-MapTimes MapCycle::run() {
-  if (case_.first_use || buffer_() == nullptr) allocate();
+MapTimes MapCycle::run() try {
+  if (case_.first_use || !held_) take_buffer();
   if (case_.kernel_wrote) {
     key_ = workspace_.fresh_key();
-    workspace_.kernels().fill(buffer_, words_, key_);
+    workspace_.kernels().fill(buffer(), words_, key_);
   } else if (!case_.first_use) {
     // The driver cannot tell that the last cycle's kernel only read.
     hand_to_host();
   }
   MapTimes times = map_and_unmap();
-  times.next_kernel = workspace_.kernels().check(buffer_, 0, words_, key_);
+  times.next_kernel = workspace_.kernels().check(buffer(), 0, words_, key_);
   return times;
+} catch (...) {
+  buffers_.discard();  // It may still be mapped.
+  throw;
 }
 
 // Some drivers move a page only when it is touched.
 void MapCycle::hand_to_host() {
   void* const mapping =
-      queue_.enqueueMapBuffer(buffer_, CL_TRUE, map_flags(case_.access), 0, case_.size);
+      queue_.enqueueMapBuffer(buffer(), CL_TRUE, map_flags(case_.access), 0, case_.size);
   for (std::size_t i = 0; i < words_; i += words_in(kSmallestPage)) {
     volatile Word& word = static_cast<Word*>(mapping)[i];
     if (case_.access == Access::kRead) {
@@ -70,7 +90,7 @@ void MapCycle::hand_to_host() {
     }
   }
   cl::Event unmapped;
-  queue_.enqueueUnmapMemObject(buffer_, mapping, nullptr, &unmapped);
+  queue_.enqueueUnmapMemObject(buffer(), mapping, nullptr, &unmapped);
   unmapped.wait();
 }
 
@@ -79,8 +99,8 @@ MapTimes MapCycle::map_and_unmap() {
   Words mapping;
   times.map = time_command([&] {
     cl::Event mapped;
-    mapping = {static_cast<Word*>(queue_.enqueueMapBuffer(buffer_, CL_TRUE, map_flags(case_.access),
-                                                          0, case_.size, nullptr, &mapped)),
+    mapping = {static_cast<Word*>(queue_.enqueueMapBuffer(
+                   buffer(), CL_TRUE, map_flags(case_.access), 0, case_.size, nullptr, &mapped)),
                words_};
     return mapped;
   });
@@ -100,7 +120,7 @@ MapTimes MapCycle::map_and_unmap() {
 
   times.unmap = time_command([&] {
     cl::Event unmapped;
-    queue_.enqueueUnmapMemObject(buffer_, mapping.data(), nullptr, &unmapped);
+    queue_.enqueueUnmapMemObject(buffer(), mapping.data(), nullptr, &unmapped);
     return unmapped;
   });
   if (corruption) throw Fault(*corruption);
@@ -108,8 +128,8 @@ MapTimes MapCycle::map_and_unmap() {
 }
 
 Seconds MapCycle::time_kernel_alone() {
-  if (buffer_() == nullptr) run();
-  return workspace_.kernels().check(buffer_, 0, words_, key_);
+  if (!held_) run();
+  return workspace_.kernels().check(buffer(), 0, words_, key_);
 }
 
 }  // namespace clbench
