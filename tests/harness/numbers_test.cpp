@@ -123,6 +123,20 @@ TEST(Tuning, IsNotFooledByASlowFirstCall) {
   EXPECT_EQ(tune_amount(1ms, 50, time_of), 50);
 }
 
+TEST(Tuning, ExtrapolatesOnceFixedCostsAreDwarfed) {
+  for (const auto& [fixed, most_spent] : {std::pair(10us, 10ms), {500us, 50ms}}) {
+    Seconds spent{};
+    const auto time_of = [&, fixed](std::uint64_t amount) {
+      const Seconds time = fixed + 1us * static_cast<double>(amount);
+      spent += time;
+      return time;
+    };
+    const std::uint64_t amount = tune_amount(20ms, 1 << 20, time_of);
+    EXPECT_LT(spent, most_spent);
+    EXPECT_NEAR(time_of(amount) / 20ms, 1, 0.05);
+  }
+}
+
 TEST(LeadIn, TakesTheDelaysOffTheTime) {
   EXPECT_DOUBLE_EQ(time_without_lead_in(10'050us, 0.9, 9ms) / 9ms, 1);
 }
