@@ -25,11 +25,13 @@ struct NumberType {
   cl_uint fewest_lanes;
   const char* unit;
   const char* headline;
+  // Where a device holds its rate steadily, the host's jitter of microseconds sets the spread.
+  int sample_lengths = 1;
 };
 
 constexpr std::array<NumberType, 4> kTypes = {{
     {"fp32", "-DSCALAR=float", nullptr, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1, "FLOP/s",
-     "Peak fp32"},
+     "Peak fp32", 2},
     {"fp64", "-DSCALAR=double -DNEEDS_FP64", "cl_khr_fp64", CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, 1,
      "FLOP/s", "Peak fp64"},
     {"fp16", "-DSCALAR=half -DNEEDS_FP16", "cl_khr_fp16", CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, 2,
@@ -68,10 +70,11 @@ class MultiplyAdds {
     const std::uint64_t most_waves =
         std::max<std::uint64_t>(1, words_in(largest_device_buffer(session_.limits())) / wave());
     const std::uint64_t most = kMostRounds * most_waves;
-    const std::uint64_t tuned = tune_amount(sample_time, most, [&](std::uint64_t amount) {
-      resize(amount);
-      return time(/*lead_in=*/0);
-    });
+    const std::uint64_t tuned =
+        tune_amount(type.sample_lengths * sample_time, most, [&](std::uint64_t amount) {
+          resize(amount);
+          return time(/*lead_in=*/0);
+        });
     // The nearest power of two, so that every run does the same work and has the same last wave.
     resize(std::bit_floor(std::min(most, tuned + tuned * 2 / 5)));
   }
