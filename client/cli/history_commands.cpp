@@ -245,7 +245,7 @@ void add_history_commands(Command& root) {
 
   history.example("history")
       .example("--host lab-03 history --headlines")
-      .example("history --metric bandwidth --where memory=pinned,size=256MiB --since 30d")
+      .example("history --metric bandwidth --where memory=pinned,size=128MiB --since 30d")
       .action({Format::kTable, Format::kJson, Format::kCsv, Format::kMarkdown},
               [arguments](Invocation& call) { return show_history(call, *arguments); });
 }

@@ -27,7 +27,7 @@ constexpr Bytes kLineSize = 32 * sizeof(Word);
 constexpr std::uint64_t kLinksPerRound = 16;
 
 // Long enough that a round trip is lost in it.
-constexpr Seconds kSampleTime = 5ms;
+constexpr Seconds kShortSample = 2.5ms;
 
 cl::Kernel memory_kernel(Session& session, const char* name) {
   return session.kernel(kernels::memory_cl, name, session.is_cpu() ? "-DCONTIGUOUS" : "");
@@ -35,7 +35,7 @@ cl::Kernel memory_kernel(Session& session, const char* name) {
 
 // Launches the kernel back to back. Each launch moves `moved` bytes.
 Trial streaming(Session& session, const cl::Kernel& kernel, Bytes size, Bytes moved,
-                const OutputCheck& output_check,
+                Seconds sample_time, const OutputCheck& output_check,
                 const std::function<void(bool in_full)>& before_sample = {}) {
   const std::size_t items = size / kBytesPerItem;
   const std::size_t group = std::gcd(items, session.group_size(kernel));
@@ -44,7 +44,7 @@ Trial streaming(Session& session, const cl::Kernel& kernel, Bytes size, Bytes mo
       return launch(session.queue(), kernel, items, group, launches);
     });
   };
-  const std::uint64_t count = tune_amount(kSampleTime, 64, std::bind_front(time_launches, 0));
+  const std::uint64_t count = tune_amount(sample_time, 64, std::bind_front(time_launches, 0));
   return [=, check = output_check]() mutable {
     const std::uint64_t launches = check.next_is_full() ? 1 : count;
     const std::uint64_t lead_in = launches > 1 ? 1 : 0;
@@ -54,7 +54,7 @@ Trial streaming(Session& session, const cl::Kernel& kernel, Bytes size, Bytes mo
   };
 }
 
-Trial global_read(Workspace& workspace, Bytes size) {
+Trial global_read(Workspace& workspace, Bytes size, Seconds sample_time) {
   const auto input = workspace.device_for_kernels(size);
   input->hold_pattern(words_in(size));
   const std::size_t items = size / kBytesPerItem;
@@ -62,24 +62,26 @@ Trial global_read(Workspace& workspace, Bytes size) {
   sums->use_kernels(&workspace.kernels());
   cl::Kernel kernel = memory_kernel(workspace.session(), "global_read");
   set_arguments(kernel, input->buffer(), sums->buffer(), Word{0}, kPoison);
-  return streaming(workspace.session(), kernel, size, size, {sums, 0, items},
+  return streaming(workspace.session(), kernel, size, size, sample_time, {sums, 0, items},
                    [kernel](bool in_full) mutable { kernel.setArg(2, Word{in_full ? 1U : 0U}); });
 }
 
-Trial global_write(Workspace& workspace, Bytes size) {
+Trial global_write(Workspace& workspace, Bytes size, Seconds sample_time) {
   const auto output = workspace.device_for_kernels(size);
   cl::Kernel kernel = memory_kernel(workspace.session(), "global_write");
   set_arguments(kernel, output->buffer());
-  return streaming(workspace.session(), kernel, size, size, {output, 0, words_in(size)});
+  return streaming(workspace.session(), kernel, size, size, sample_time,
+                   {output, 0, words_in(size)});
 }
 
-Trial global_copy(Workspace& workspace, Bytes size) {
+Trial global_copy(Workspace& workspace, Bytes size, Seconds sample_time) {
   const auto input = workspace.device_for_kernels(size, Slot::kFirst);
   const auto output = workspace.device_for_kernels(size, Slot::kSecond);
   input->hold_pattern(words_in(size));
   cl::Kernel kernel = memory_kernel(workspace.session(), "global_copy");
   set_arguments(kernel, input->buffer(), output->buffer());
-  return streaming(workspace.session(), kernel, size, 2 * size, {output, 0, words_in(size)});
+  return streaming(workspace.session(), kernel, size, 2 * size, sample_time,
+                   {output, 0, words_in(size)});
 }
 
 Trial local_read(Workspace& workspace) {
@@ -97,7 +99,7 @@ Trial local_read(Workspace& workspace) {
     return time_of([&] { launch(queue, kernel, items, group).wait(); });
   };
   // The inner loop's turns count too, where a compiler declines to unroll it.
-  const std::uint64_t tiles = tune_amount(kSampleTime / 2, kMostLoopTurns / 300, time_tiles);
+  const std::uint64_t tiles = tune_amount(kShortSample, kMostLoopTurns / 300, time_tiles);
   return [=, time = time_tiles]() mutable {
     return std::vector{rate(items * tiles * kTileSize, check.around([&] { return time(tiles); }))};
   };
@@ -162,15 +164,16 @@ Bytes streaming_size(const Bench& bench, const Session& session) {
 void run(Bench& bench, Workspace& workspace) {
   if (workspace.session().limits().unified) workspace.release_host_memory();
   const Bytes size = bench.device_sizes({streaming_size(bench, workspace.session())}).front();
+  const Seconds sample_time = kShortSample * bench.by_profile(1, 2, 2);
   const auto global = [](Bytes bytes, const char* access) {
     return sized(bytes, {{"space", "global"}, {"access", access}});
   };
   bench.measure({{{kBandwidth, global(size, "read"), "Global read"}},
-                 [&] { return global_read(workspace, size); }});
-  bench.measure(
-      {{{kBandwidth, global(size, "write")}}, [&] { return global_write(workspace, size); }});
+                 [&] { return global_read(workspace, size, sample_time); }});
+  bench.measure({{{kBandwidth, global(size, "write")}},
+                 [&] { return global_write(workspace, size, sample_time); }});
   bench.measure({{{kBandwidth, global(size, "copy"), "Global copy"}},
-                 [&] { return global_copy(workspace, size); }});
+                 [&] { return global_copy(workspace, size, sample_time); }});
   bench.measure({{{kBandwidth, sized(kTileSize, {{"space", "local"}, {"access", "read"}})}},
                  [&] { return local_read(workspace); }});
 

@@ -126,14 +126,17 @@ TimeAll beside_kernel(Workspace& workspace, const Route& route, const std::strin
 }  // namespace
 
 void measure_side_by_side(Bench& bench, Workspace& workspace, Bytes size, bool is_headline) {
+  const bool quick = bench.by_profile(true, false, false);
+  // Pageable copies can be ten times slower, so less data lasts long enough.
+  const Bytes pageable_size = quick ? bench.size(4 * kMiB) : size;
   for (const Direction direction : kDirections) {
     for (const HostKind kind : kHostKinds) {
-      const Route route{direction, kind, size};
+      const Route route{direction, kind, kind == HostKind::kPageable ? pageable_size : size};
       // A pinned upload gets every variant; the others, unless all are asked for, only the
       // likeliest.
       const bool main_route = route.is(Direction::kToDevice, HostKind::kPinned);
       const bool all = main_route || bench.full_matrix();
-      if (!all && direction == Direction::kToHost && bench.by_profile(true, false, false)) continue;
+      if (!all && direction == Direction::kToHost && quick) continue;
       for (const bool flush : {true, false}) {
         if (!all && !flush) continue;
         bench.measure(overlap_variant(
@@ -142,7 +145,7 @@ void measure_side_by_side(Bench& bench, Workspace& workspace, Bytes size, bool i
             "host work", [&] { return beside_host_work(workspace, route, flush); }));
       }
       for (const std::string queues : {"one", "two", "out_of_order"}) {
-        if (!all && (queues != "two" || bench.by_profile(true, false, false))) continue;
+        if (!all && (queues != "two" || quick)) continue;
         bench.measure(overlap_variant(
             {kComputeOverlap, route.labels({{"queues", queues}}),
              headline_if(is_headline && main_route && queues == "two", "Overlap with kernel")},

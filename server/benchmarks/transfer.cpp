@@ -111,9 +111,11 @@ void measure_shared_virtual(Bench& bench, Workspace& workspace, Bytes size) {
 }
 
 void run(Bench& bench, Workspace& workspace) {
+  // Large copies take most of the time, and past 16 MiB the curve is nearly flat.
+  std::vector<Bytes> standard = geometric_steps(4 * kKiB, 16 * kMiB, 4);
+  standard.push_back(128 * kMiB);
   const std::vector<Bytes> sizes = bench.sizes(bench.by_profile(
-      geometric_steps(4 * kKiB, 16 * kMiB, 8), geometric_steps(4 * kKiB, 256 * kMiB, 4),
-      geometric_steps(4 * kKiB, kGiB, 2)));
+      geometric_steps(4 * kKiB, 16 * kMiB, 8), standard, geometric_steps(4 * kKiB, kGiB, 2)));
   measure_sweep(bench, workspace, sizes);
   measure_staged(bench, workspace, sizes.back());
 

@@ -16,20 +16,12 @@ PatternKernels& Workspace::kernels() {
 std::shared_ptr<HostMemory> Workspace::host(HostKind kind, Bytes size, Slot slot) {
   std::shared_ptr<HostMemory>& memory = host_[{kind, slot}];
   if (!memory || memory->size() < size) {
-    if (kind == HostKind::kPinned && slot == Slot::kFirst) hand_down(memory);
     memory.reset();
     memory = std::make_shared<HostMemory>(session_.crew(), kind == HostKind::kPinned
                                                                ? allocate_pinned(session_, size)
                                                                : allocate_pageable(size));
   }
   return memory;
-}
-
-// Pinning takes 0.6 ms for each MiB, and a sweep outgrows just what the second slot needs next.
-void Workspace::hand_down(const std::shared_ptr<HostMemory>& outgrown) {
-  if (outgrown.use_count() != 1) return;
-  std::shared_ptr<HostMemory>& second = host_[{HostKind::kPinned, Slot::kSecond}];
-  if (!second || second->size() < outgrown->size()) second = outgrown;
 }
 
 std::shared_ptr<DeviceMemory> Workspace::device(Bytes size, Slot slot) {

@@ -38,7 +38,6 @@ class Workspace {
   void forget_contents();
 
  private:
-  void hand_down(const std::shared_ptr<HostMemory>& outgrown);
   std::shared_ptr<DeviceMemory> track(DeviceBlock block, Bytes size);
   // The pinned memory through which the host fills and checks the device's.
   Words scratch();

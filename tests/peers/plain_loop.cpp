@@ -60,7 +60,7 @@ cl::Device find_device(const std::string& part_of_name) {
 }
 
 void transfers(const cl::Context& context, const cl::CommandQueue& queue) {
-  constexpr std::size_t kSize = 256 * kMiB;
+  constexpr std::size_t kSize = 128 * kMiB;
   const cl::Buffer device(context, CL_MEM_READ_WRITE, kSize);
   const cl::Buffer staging(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, kSize);
   void* pinned = queue.enqueueMapBuffer(staging, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, kSize);
@@ -80,7 +80,7 @@ void transfers(const cl::Context& context, const cl::CommandQueue& queue) {
   print_median("pageable_h2d", 7, [&] { return bandwidth(true, pageable.data()); });
   print_median("enqueue_share", 7, [&] {
     const double in_call = seconds([&] {
-      queue.enqueueWriteBuffer(device, CL_FALSE, 0, 128 * kMiB, pageable.data());
+      queue.enqueueWriteBuffer(device, CL_FALSE, 0, kSize, pageable.data());
       queue.flush();
     });
     return in_call / (in_call + seconds([&] { queue.finish(); }));
