@@ -15,7 +15,6 @@ namespace {
 // Keeps a series that never moves from having a logarithm of minus infinity.
 constexpr double kLeastVariance = 0.0005 * 0.0005;
 // The standard deviation of a normal distribution, in median absolute deviations.
-constexpr double kSigmaPerMad = 1.4826;
 constexpr double kFarSigmas = 5;
 // The chance that noise passes for any one given split.
 constexpr double kSplitChance = 5e-6;

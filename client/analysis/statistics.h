@@ -7,6 +7,9 @@
 
 namespace clbench::analysis {
 
+// Turns a median absolute deviation of normal noise into its standard deviation.
+inline constexpr double kSigmaPerMad = 1.4826;
+
 // An estimate of a variance. No degrees of freedom means that there is none.
 struct Variance {
   double value = 0;

@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "client/analysis/statistics.h"
 #include "proto/support/model.h"
 
 namespace clbench::html {
@@ -14,14 +15,8 @@ namespace {
 constexpr std::size_t kFewestPeers = 4;
 // A table of 25,000 healthy cells then has about two that are shaded by chance.
 constexpr double kOutlierSigmas = 4;
-constexpr double kSigmasPerMedianDeviation = 1.4826;
 // In logarithms, about 10%; for a ratio, the difference. Smaller gaps do not matter to anyone.
 constexpr double kSmallestGap = 0.1;
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
 
 std::string title_of(const v1::Measurement& measurement) {
   if (!measurement.title().empty()) return measurement.title();
@@ -94,12 +89,12 @@ std::vector<std::optional<Deviation>> find_outliers(std::span<const double> valu
 
   std::vector<double> gaps(values.begin(), values.end());
   if (!is_ratio) std::ranges::transform(gaps, gaps.begin(), [](double x) { return std::log(x); });
-  const double centre = median(gaps);
+  const double centre = analysis::median(gaps);
   for (double& gap : gaps) gap -= centre;
   std::vector<double> distances = gaps;
   for (double& distance : distances) distance = std::abs(distance);
   const double limit =
-      std::max(kSmallestGap, kOutlierSigmas * kSigmasPerMedianDeviation * median(distances));
+      std::max(kSmallestGap, kOutlierSigmas * analysis::kSigmaPerMad * analysis::median(distances));
 
   for (std::size_t i = 0; i < gaps.size(); ++i) {
     if (distances[i] <= limit) continue;
