@@ -4,12 +4,12 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <sstream>
 
 #include "clbench/v1/agent.pb.h"
 #include "proto/support/files.h"
 #include "proto/support/json.h"
 #include "proto/support/model.h"
+#include "proto/support/text.h"
 #include "tests/rig/rig.h"
 
 namespace clbench {
@@ -136,8 +136,7 @@ TEST(Pocl, StagingThreadsTakeTurnsAtTheQueue) {
   measure(test::pocl(), {"transfer", "--size", "64MiB", "--where", "memory=staged,direction=h2d",
                          "--trace", folder / "trace"});
   std::map<std::uint64_t, std::uint64_t> end_by_start;
-  std::istringstream trace(read_file(folder / "trace", kGiB));
-  for (std::string line; std::getline(trace, line);) {
+  for (const std::string& line : split(trim(read_file(folder / "trace", kGiB)), '\n')) {
     v1::TracedCall call;
     from_json(line, call);
     if (call.call() == "clEnqueueWriteBuffer" || call.call() == "clFlush") {
