@@ -4,8 +4,8 @@ set -euo pipefail
 
 declare -A packages=(
   [build]="cmake g++ ninja-build pkg-config protobuf-compiler protobuf-compiler-grpc
-    libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libcli11-dev libfmt-dev
-    libgrpc++-dev libnuma-dev libprotobuf-dev libpugixml-dev libspdlog-dev libsqlite3-dev libssl-dev
+    libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libcli11-dev libcurl4-openssl-dev
+    libfmt-dev libgrpc++-dev libnuma-dev libprotobuf-dev libpugixml-dev libspdlog-dev libsqlite3-dev libssl-dev
     libtomlplusplus-dev libutf8proc-dev ocl-icd-opencl-dev opencl-c-headers opencl-clhpp-headers"
   [device]="pocl-opencl-icd"
   [package]="binutils dpkg-dev file patchelf"
@@ -13,7 +13,8 @@ declare -A packages=(
   [emulation]="binutils bubblewrap jq python3-seccomp qemu-user"
   [test]="ca-certificates ccache chromium curl git iproute2 jq libgmock-dev libgtest-dev locales man-db
     mesa-opencl-icd mold nftables nodejs npm oclgrind openssh-client openssh-server openssl procps
-    prometheus python3 python3-grpcio python3-protobuf python3-seccomp sqlite3 systemd tcsh tmux zsh"
+    prometheus python3 python3-grpcio python3-protobuf python3-seccomp sqlite3 systemd tcsh tmux
+    xz-utils zsh"
   [lint]="ca-certificates clang-format-22 clang-tidy-22 clang-tools-22 flake8 git mypy nodejs npm
     python3 shellcheck"
   [lab]="debootstrap git iproute2 jq openssl procps systemd-container"

@@ -79,7 +79,7 @@ class HostJudge {
         judge_device(*device);
       } else if (!explained) {
         raise(kMissing, subject(device), device->absent_since, last_result(*device),
-              DeviceGone{now_ - device->last_seen});
+              DeviceGone{device->last_seen});
       }
     }
     return std::move(result_);
@@ -172,7 +172,11 @@ class HostJudge {
   void judge_device(const DeviceRecord& device) {
     const v1::Device& described = device.device;
     const Time last = last_result(device);
-    if (is_fault(described.status())) {
+    const bool refused = described.status() == v1::STATUS_UNSUPPORTED &&
+                         std::ranges::any_of(device.benchmarks, [](const BenchmarkRecord& each) {
+                           return !each.tracks.empty() && !each.unsupported;
+                         });
+    if (is_fault(described.status()) || refused) {
       raise(kFailed, subject(&device), device.status_since, last,
             DeviceDown{described.status(), described.error()});
       return;

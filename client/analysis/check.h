@@ -31,9 +31,6 @@ Judgement judge(const history::Evidence& evidence, const CheckOptions& options);
 // What a check would find wrong with the figures if its history held only this report.
 std::vector<AlertedFigure> alerted_figures(const v1::Report& report);
 
-// Whether it began in the last night that the report covers.
-bool is_new(const v1::Alert& alert, const v1::CheckReport& report);
-
 // The part of the report that touches what passes the filter. `since` is on `first_seen`.
 v1::CheckReport filtered(v1::CheckReport report, const history::Filter& filter);
 

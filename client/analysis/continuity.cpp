@@ -1,10 +1,10 @@
+// An alert from one night to the next.
 #include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
 
 #include "client/analysis/rules.h"
-#include "client/analysis/trouble.h"
 #include "common/model/time.h"
 
 namespace clbench::analysis {
@@ -12,107 +12,117 @@ namespace {
 
 using SubjectKey = std::tuple<std::string_view, std::string_view, std::string_view>;
 
-SubjectKey key_of(const v1::Subject& subject) {
-  return {subject.host(), subject.device_id(), subject.benchmark()};
+// A finding is about its device, in whichever benchmark it shows.
+SubjectKey key_of(const v1::Alert& alert, const v1::Subject& subject) {
+  return {subject.host(), subject.device_id(),
+          alert.kind() == kFinding ? std::string_view() : subject.benchmark()};
 }
 
-// Finds the earlier alert that a new one continues.
-class Ancestry {
- public:
-  void add(const v1::Alert& earlier) {
-    by_id_[earlier.id()] = &earlier;
-    for (const v1::Subject& each : earlier.affected()) by_subject_.emplace(key_of(each), &earlier);
-  }
-
-  // Each is handed out once.
-  const v1::Alert* claim_by_id(const v1::Alert& alert) {
-    const auto found = by_id_.find(alert.id());
-    return found != by_id_.end() && claimed_.insert(found->second).second ? found->second : nullptr;
-  }
-
-  const v1::Alert* claim_by_subject(const v1::Alert& alert) {
-    for (const v1::Subject& subject : alert.affected()) {
-      for (auto [each, end] = by_subject_.equal_range(key_of(subject)); each != end; ++each) {
-        const v1::Alert* earlier = each->second;
-        if (earlier->kind() == alert.kind() && claimed_.insert(earlier).second) return earlier;
-      }
-    }
-    return nullptr;
-  }
-
- private:
-  std::map<std::string_view, const v1::Alert*> by_id_;
-  std::multimap<SubjectKey, const v1::Alert*> by_subject_;
-  std::set<const v1::Alert*> claimed_;
-};
-
-void inherit(v1::Alert& alert, const v1::Alert& earlier) {
-  alert.set_id(earlier.id());
-  *alert.mutable_first_seen() = earlier.first_seen();
-  alert.set_confirmed(alert.confirmed() || earlier.confirmed());
+bool touches(const v1::Alert& alert, const v1::Alert& other, const v1::Subject& subject) {
+  return std::ranges::any_of(alert.affected(), [&](const v1::Subject& each) {
+    return key_of(other, each) == key_of(other, subject);
+  });
 }
 
-void inherit_ids(const history::Evidence& evidence, Time now, Judgement& judgement) {
-  Ancestry ancestry;
-  for (const v1::Alert& open : evidence.open_alerts) {
-    // A check of an old run must not borrow from its future.
-    if (to_time(open.first_seen()) <= now) ancestry.add(open);
-  }
-  std::vector<v1::Alert*> unmatched;
-  for (auto* concerns : {&judgement.alerts, &judgement.muted}) {
-    for (auto& [alert, reason, excused] : *concerns) {
-      if (const v1::Alert* earlier = ancestry.claim_by_id(alert)) {
-        inherit(alert, *earlier);
-      } else {
-        unmatched.push_back(&alert);
-      }
-    }
-  }
-  for (v1::Alert* alert : unmatched) {
-    if (const v1::Alert* earlier = ancestry.claim_by_subject(*alert)) inherit(*alert, *earlier);
-  }
+bool overlap(const v1::Alert& alert, const v1::Alert& other) {
+  return std::ranges::any_of(other.affected(),
+                             [&](const v1::Subject& each) { return touches(alert, other, each); });
 }
 
 // An acceptance does not cover what the trouble spreads to later.
 bool covers(const v1::Alert& accepted, const v1::Alert& alert) {
   return accepted.id() == alert.id() &&
          std::ranges::all_of(alert.affected(), [&](const v1::Subject& subject) {
-           return std::ranges::count(accepted.affected(), key_of(subject), key_of) > 0;
+           return touches(accepted, alert, subject);
          });
 }
 
+// The open alerts that touch a concern's hosts, the oldest first.
+class Ancestry {
+ public:
+  explicit Ancestry(std::span<const v1::Alert> open) {
+    for (const v1::Alert& earlier : open) {
+      for (const v1::Subject& each : earlier.affected()) by_host_[each.host()].insert(&earlier);
+    }
+  }
+
+  std::vector<const v1::Alert*> continued_by(const Concern& concern) {
+    std::set<const v1::Alert*> near;
+    for (const v1::Subject& each : concern.alert.affected()) {
+      const auto& alerts = by_host_[each.host()];
+      near.insert(alerts.begin(), alerts.end());
+    }
+    std::erase_if(near, [&](const v1::Alert* earlier) { return !continues(concern, *earlier); });
+    std::vector<const v1::Alert*> found(near.begin(), near.end());
+    std::ranges::stable_sort(found, {}, [&](const v1::Alert* earlier) {
+      return std::pair(earlier->id() != concern.alert.id(), to_time(earlier->first_seen()));
+    });
+    return found;
+  }
+
+ private:
+  std::map<std::string, std::set<const v1::Alert*>> by_host_;
+};
+
 }  // namespace
 
-void carry_over(const history::Evidence& evidence, Time now,
+bool continues(const Concern& concern, const v1::Alert& earlier) {
+  const v1::Alert& alert = concern.alert;
+  if (alert.id() == earlier.id()) return true;
+  if (!overlap(alert, earlier)) return false;
+  const auto* why = std::get_if<reason::PoorFigures>(&concern.reason);
+  if (why == nullptr || (earlier.metric().empty() && earlier.benchmark().empty() &&
+                         earlier.affected(0).benchmark().empty())) {
+    // A failure may become an absence, and the other way round.
+    return why == nullptr && alert.code() == earlier.code() && !earlier.has_value();
+  }
+  if (!earlier.has_value()) return alert.code() == earlier.code() && !alert.has_value();
+  return std::ranges::any_of(why->figures,
+                             [&](const reason::Figure& figure) {
+                               return quotes(earlier, figure.benchmark, figure.column);
+                             }) ||
+         (alert.has_value() && to_time(alert.first_seen()) <= to_time(earlier.first_seen()));
+}
+
+void carry_over(const history::Evidence& evidence, std::span<const v1::Alert> open,
                 const std::function<bool(const v1::Alert&)>& was_looked_for, Judgement& judgement) {
-  inherit_ids(evidence, now, judgement);
+  Ancestry ancestry(open);
+  std::set<std::string> continued;
+  std::set<std::string> ids;
+  for (const auto* concerns : {&judgement.alerts, &judgement.muted}) {
+    for (const Concern& concern : *concerns) ids.insert(concern.alert.id());
+  }
+  for (auto* concerns : {&judgement.alerts, &judgement.muted}) {
+    for (Concern& concern : *concerns) {
+      v1::Alert& alert = concern.alert;
+      alert.set_new_(true);
+      for (const v1::Alert* earlier : ancestry.continued_by(concern)) {
+        // It may go on under an alert of another kind, or as a part of a larger one.
+        continued.insert(earlier->id());
+        if (!alert.new_() || earlier->kind() != alert.kind()) continue;
+        if (earlier->id() != alert.id() && !ids.insert(earlier->id()).second) continue;
+        alert.set_id(earlier->id());
+        *alert.mutable_first_seen() = earlier->first_seen();
+        alert.set_confirmed(alert.confirmed() || earlier->confirmed());
+        alert.set_new_(false);
+      }
+    }
+  }
   for (Concern& concern : std::exchange(judgement.alerts, {})) {
     const bool accepted = std::ranges::any_of(evidence.accepted, [&](const v1::Acceptance& each) {
       return covers(each.alert(), concern.alert);
     });
     (accepted ? judgement.muted : judgement.alerts).push_back(std::move(concern));
   }
-
-  std::set<SubjectKey> troubled;
-  for (const auto* current : {&judgement.alerts, &judgement.muted}) {
-    for (const Concern& concern : *current) {
-      for (const v1::Subject& subject : concern.alert.affected()) troubled.insert(key_of(subject));
-    }
-  }
-  for (const v1::Alert& open : evidence.open_alerts) {
-    // It may go on under an alert of another kind.
-    const bool hidden = std::ranges::any_of(open.affected(), [&](const v1::Subject& subject) {
-      return troubled.contains(key_of(subject));
-    });
-    if (!hidden && was_looked_for(open)) *judgement.report.add_resolved() = open;
+  for (const v1::Alert& earlier : evidence.open_alerts) {
+    if (!continued.contains(earlier.id()) && was_looked_for(earlier))
+      (*judgement.report.add_resolved() = earlier).set_new_(false);
   }
 }
 
 bool overlaps(const v1::Alert& alert, const google::protobuf::RepeatedPtrField<v1::Alert>& alerts) {
   return std::ranges::any_of(alerts, [&](const v1::Alert& other) {
-    return std::ranges::any_of(other.affected(), [&](const v1::Subject& subject) {
-      return std::ranges::count(alert.affected(), key_of(subject), key_of) > 0;
-    });
+    return alert.code() == other.code() && overlap(alert, other);
   });
 }
 

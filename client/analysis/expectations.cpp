@@ -1,4 +1,6 @@
-// A device against the link and the floors that the inventory states.
+// A device against the driver, the link and the floors that the inventory states.
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -11,6 +13,8 @@ namespace {
 
 // Figures are held in single precision, which must not put one that equals a bound outside it.
 constexpr double kRounding = 1e-6;
+// Half the lanes, or half the speed, as a loss of score.
+constexpr double kShortLink = 0.7;
 
 bool is_short(const history::Conditions& link, const Expectations& expect) {
   return (link.link_width != 0 && link.link_width < expect.link_width.value_or(0)) ||
@@ -33,7 +37,7 @@ void check_link(Candidate& candidate) {
     if (newest == nullptr || live.newest().time > newest->newest().time) newest = &live;
   }
   if (newest == nullptr) {
-    candidate.doubts.push_back({kExpectation, "", reason::NoLink{}});
+    candidate.doubt(kExpectation, "", reason::NoLink{});
     return;
   }
   for (const LiveTrack& live : candidate.tracks) {
@@ -46,14 +50,39 @@ void check_link(Candidate& candidate) {
   candidate.troubles.push_back(
       {.kind = kExpectation,
        .benchmark = best->benchmark->name,
-       .strength = HUGE_VAL,
-       .figures = 0,
        .onset = onset,
        .confirmed = best->measured_twice(),
        .symptom = reason::ShortLink{{link_of(best).first, link_of(best).second},
                                     {expect.link_width.value_or(0),
                                      expect.link_gigatransfers.value_or(0)}},
-       .changes = changes_at(*best, onset)});
+       .changes = changes_at(*best, onset),
+       .size = kShortLink});
+}
+
+bool matches(const std::string& version, const std::string& pattern) {
+  return version == pattern || ::fnmatch(pattern.c_str(), version.c_str(), 0) == 0 ||
+         ::fnmatch((pattern + "[!0-9a-zA-Z]*").c_str(), version.c_str(), 0) == 0;
+}
+
+void check_driver(Candidate& candidate) {
+  const v1::Device& device = candidate.device->device;
+  const std::string& version = device.driver_version();
+  for (const auto& [selector, versions] : candidate.policy->expect.drivers) {
+    if (versions.empty() || (!selector.empty() && !selects(selector, device)) ||
+        std::ranges::any_of(versions, std::bind_front(matches, version))) {
+      continue;
+    }
+    Time since = candidate.device->last_seen;
+    for (const LiveTrack& live : candidate.tracks) {
+      const auto has_it = [&](const history::Sample& each) {
+        return each.conditions->driver == version;
+      };
+      if (has_it(live.newest())) since = std::min(since, start_of_streak(live, has_it)->time);
+    }
+    candidate.alerts.push_back(make_concern(kExpectation, candidate.subject(), since,
+                                            reason::WrongDriver{version, versions}, kWrongDriver));
+    return;
+  }
 }
 
 bool applies(const Floor& floor, const history::Column& column) {
@@ -78,12 +107,8 @@ bool check_floor(Candidate& candidate, const LiveTrack& live, const Floor& floor
     if (std::isnan(value) || !applies(floor, column)) continue;
     found = true;
     const std::optional<double> bound = broken_bound(floor, value);
-    const auto counted = [&](const Trouble& trouble) {
-      return trouble.kind == kExpectation && trouble.column == &column &&
-             trouble.benchmark == live.benchmark->name;
-    };
-    if (!bound || std::ranges::any_of(candidate.troubles, counted)) continue;
-    const SeriesId id = lookup.columns(*newest.layout)[i].id;
+    if (!bound) continue;
+    const SeriesId id = lookup.id(*newest.layout, i);
     if (!broken_bound(floor, lookup.value(live.first_try(), id))) continue;
     const history::Sample* onset = start_of_streak(live, [&](const history::Sample& sample) {
       return broken_bound(floor, lookup.value(sample, id)).has_value();
@@ -91,21 +116,50 @@ bool check_floor(Candidate& candidate, const LiveTrack& live, const Floor& floor
     candidate.troubles.push_back(
         {.kind = kExpectation,
          .benchmark = live.benchmark->name,
-         .column = &column,
-         .strength = std::abs(value - *bound) / std::max(std::abs(value), std::abs(*bound)),
+
          .onset = onset,
          .confirmed = live.measured_twice(),
          .symptom = reason::BrokenFloor{},
          .changes = changes_at(live, onset),
-         .figure = {live.benchmark->name, column, value, *bound}});
-    candidate.figures.push_back({.figure = candidate.troubles.back().figure});
+         .figures = {{live.benchmark->name, column, value, *bound}},
+         .size = std::abs(value - *bound) / std::max(std::abs(value), std::abs(*bound))});
   }
   return found;
+}
+
+// A benchmark that has failed, or whose results are too old, has an alert already.
+void miss_floor(Candidate& candidate, const Floor& floor) {
+  Time since = candidate.device->first_seen;
+  for (const history::BenchmarkRecord& each : candidate.device->benchmarks) {
+    if (each.name != floor.benchmark) continue;
+    const auto live = std::ranges::find(candidate.tracks, &each, &LiveTrack::benchmark);
+    if (each.failure || (live == candidate.tracks.end() && !each.unsupported)) return;
+    if (live == candidate.tracks.end()) break;
+    since = start_of_streak(*live, [&](const history::Sample& sample) {
+              for (std::size_t i = 0; i < sample.values.size(); ++i) {
+                if (!std::isnan(sample.values[i]) && applies(floor, (*sample.layout)[i]))
+                  return false;
+              }
+              return true;
+            })->time;
+  }
+  Concern concern =
+      make_concern(kExpectation, candidate.subject(floor.benchmark), since,
+                   reason::FloorNotMeasured{
+                       {.metric = floor.metric, .labels = floor.labels, .unit = floor.unit}},
+                   kNotMeasured);
+  concern.alert.set_metric(floor.metric);
+  concern.alert.mutable_labels()->insert(floor.labels.begin(), floor.labels.end());
+  const bool told = std::ranges::any_of(candidate.alerts, [&](const Concern& each) {
+    return each.alert.code() == kNotMeasured && each.alert.benchmark() == floor.benchmark;
+  });
+  if (!told) candidate.alerts.push_back(std::move(concern));
 }
 
 }  // namespace
 
 void find_broken_expectations(Candidate& candidate, SeriesIndex& lookup) {
+  check_driver(candidate);
   check_link(candidate);
   for (const Floor& floor : candidate.policy->expect.floors) {
     if (!floor.device.empty() && !selects(floor.device, candidate.device->device)) continue;
@@ -118,12 +172,7 @@ void find_broken_expectations(Candidate& candidate, SeriesIndex& lookup) {
       if (std::ranges::count(checked, live->benchmark) > 0) continue;
       if (check_floor(candidate, *live, floor, lookup)) checked.push_back(live->benchmark);
     }
-    if (checked.empty() && !tracks.empty()) {
-      candidate.doubts.push_back(
-          {kExpectation, floor.benchmark,
-           reason::FloorNotMeasured{
-               {.metric = floor.metric, .labels = floor.labels, .unit = floor.unit}}});
-    }
+    if (checked.empty() && !tracks.empty()) miss_floor(candidate, floor);
   }
 }
 

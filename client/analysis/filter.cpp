@@ -25,7 +25,7 @@ bool selected(const history::Filter& filter, const v1::Subject& subject) {
 
 v1::CheckReport filtered(v1::CheckReport report, const history::Filter& filter) {
   keep_if(*report.mutable_checked(), [&](const v1::Subject& subject) {
-    return admits(filter.hosts, subject.host()) &&
+    return is_chosen_host(filter.hosts, subject.host()) &&
            (subject.device_id().empty() || selected(filter, subject));
   });
   std::set<std::string> hosts;
@@ -36,12 +36,12 @@ v1::CheckReport filtered(v1::CheckReport report, const history::Filter& filter) 
     const bool device = subject.device_id().empty()
                             ? filter.devices.empty() || hosts.contains(subject.host())
                             : selected(filter, subject);
-    return device && admits(filter.hosts, subject.host()) &&
+    return device && is_chosen_host(filter.hosts, subject.host()) &&
            admits(filter.benchmarks, subject.benchmark());
   };
   for (auto* alerts :
        {report.mutable_alerts(), report.mutable_inconclusive(), report.mutable_muted(),
-        report.mutable_resolved(), report.mutable_cleared()}) {
+        report.mutable_resolved(), report.mutable_cleared(), report.mutable_watched()}) {
     keep_if(*alerts, [&](const v1::Alert& alert) {
       return std::ranges::any_of(alert.affected(), passes) &&
              (filter.metric.empty() || filter.metric == alert.metric()) &&
@@ -49,6 +49,10 @@ v1::CheckReport filtered(v1::CheckReport report, const history::Filter& filter) 
              (!filter.since || to_time(alert.first_seen()) >= *filter.since);
     });
   }
+  keep_if(*report.mutable_blind_spots(), [&](const v1::BlindSpot& spot) {
+    return passes(spot.subject()) && (filter.metric.empty() || filter.metric == spot.metric()) &&
+           has_labels(spot.labels(), filter.labels);
+  });
   return report;
 }
 

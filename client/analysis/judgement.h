@@ -19,7 +19,8 @@ struct HostSilent { Seconds age; bool busy; };
 struct DriversFailed { std::vector<v1::DriverFault> faults; std::vector<v1::Device> gone; };
 struct Shortfall { std::string selector; std::size_t present, expected; };
 struct TooFewDevices { std::vector<Shortfall> shortfalls; std::vector<v1::Device> gone; };
-struct DeviceGone { Seconds age; };
+// `now_in` is the host that has the card now, if one does.
+struct DeviceGone { Time last_seen; std::string now_in; };
 struct DeviceDown { v1::Status status; std::string error; };
 struct DeviceSilent { Seconds age; bool busy; };
 struct ResultsLeftOut {};
@@ -27,49 +28,63 @@ struct ResultsLeftOut {};
 struct BenchmarksFailed { v1::Status status; std::string error; };
 struct BenchmarksMissing { Seconds age; };
 
+struct HeadlinesLost { std::vector<history::Column> columns; };
+struct FloorNotMeasured { history::Column column; };
+struct WrongDriver { std::string found; std::vector<std::string> expected; };
+// Of the first of the alert's `affected`.
+struct WrongClock { history::WrongDate date; };
+struct HistoryAhead { std::size_t runs; };
+
 // What is wrong with a figure.
 struct Figure { std::string benchmark; history::Column column; double value, reference; };
-// `spread` is zero if it is unknown.
-struct Regression { bool pinned; double spread; };
+struct Regression { bool pinned; };
 struct Outlier { std::size_t peers; };
 struct BrokenFloor {};
 // Zero means unknown, or not stated.
 struct Link { std::uint32_t width; double gigatransfers; };
 struct ShortLink { Link found, expected; };
-using Symptom = std::variant<Regression, Outlier, BrokenFloor, ShortLink>;
+struct Warning { std::string code, message, advice; };
+using Symptom = std::variant<Regression, Outlier, BrokenFloor, ShortLink, Warning>;
 
 // Why a benchmark could not be judged.
 struct NoLink {};
-struct FloorNotMeasured { history::Column column; };
-struct TooFewNights { Figure figure; Regression suspect; };
 struct ShortHistory { std::size_t results, needed; };
-struct FiguresLost { std::size_t count; };
-using Doubt = std::variant<NoLink, FloorNotMeasured, TooFewNights, ShortHistory, FiguresLost>;
+struct FutureRuns { std::size_t count; };
+using Doubt = std::variant<NoLink, ShortHistory, FutureRuns>;
+
+// A loss that is not yet an alert.
+struct Marginal { Figure figure; Regression loss; };
 // clang-format on
 
 // One cause behind poor figures.
 struct PoorFigures {
   Symptom worst;
-  // The one that shows it best, unless it is about a link.
-  Figure figure;
-  // The figures besides that one that show it, and their benchmarks.
-  std::size_t more_figures = 0;
+  // The first is the one to quote, unless it is about a link or a finding.
+  std::vector<Figure> figures;
   std::vector<std::string> benchmarks;
   bool also_outlier = false;
-  // Nothing changed on the device, unless its driver or kernel did.
-  bool same_hardware = false;
-  // Other devices that fell with it, and their hosts.
+  // As a loss of score, summed over the devices.
+  double size = 0;
+  // Equal for those of other devices that probably have the same cause. Empty if none could.
+  std::string shared_cause;
+  // The other devices that it hit, and their hosts.
   std::size_t more_devices = 0;
   std::vector<std::string> hosts;
 };
 
 }  // namespace reason
 
-using Reason = std::variant<reason::EmptyHistory, reason::ScheduleStopped, reason::NeverMeasured,
-                            reason::HostDown, reason::HostSilent, reason::DriversFailed,
-                            reason::TooFewDevices, reason::DeviceGone, reason::DeviceDown,
-                            reason::DeviceSilent, reason::ResultsLeftOut, reason::BenchmarksFailed,
-                            reason::BenchmarksMissing, reason::PoorFigures, reason::Doubt>;
+using Reason = std::variant<
+    reason::EmptyHistory, reason::ScheduleStopped, reason::NeverMeasured, reason::HostDown,
+    reason::HostSilent, reason::DriversFailed, reason::TooFewDevices, reason::DeviceGone,
+    reason::DeviceDown, reason::DeviceSilent, reason::ResultsLeftOut, reason::BenchmarksFailed,
+    reason::BenchmarksMissing, reason::HeadlinesLost, reason::FloorNotMeasured, reason::WrongDriver,
+    reason::WrongClock, reason::HistoryAhead, reason::PoorFigures, reason::Marginal, reason::Doubt>;
+
+// The codes of alerts that come from no benchmark's finding.
+inline constexpr std::string_view kNotMeasured = "not-measured";
+inline constexpr std::string_view kWrongDriver = "wrong-driver";
+inline constexpr std::string_view kWrongClock = "wrong-clock";
 
 struct Concern {
   // Without its message.
@@ -89,10 +104,11 @@ struct AlertedFigure {
 };
 
 struct Judgement {
-  // Without the three lists below.
+  // Without the four lists below.
   v1::CheckReport report;
   std::vector<Concern> alerts;
   std::vector<Concern> muted;
+  std::vector<Concern> watched;
   std::vector<Concern> inconclusive;
   std::vector<AlertedFigure> figures;
 };

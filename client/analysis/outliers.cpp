@@ -2,10 +2,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <optional>
 
 #include "client/analysis/rules.h"
-#include "client/analysis/statistics.h"
 #include "common/model/results.h"
 #include "common/model/statistics.h"
 
@@ -13,119 +11,96 @@ namespace clbench::analysis {
 namespace {
 
 constexpr std::size_t kLeastGroup = 4;
-// In a larger group one device cannot sway the median, so all are held against the same figures.
-constexpr std::size_t kLargeGroup = 32;
-// Three peers say so little about a spread that the honest threshold would be hundreds of them.
-// With the floor of the night-to-night spread, this many is as safe and still catches something.
-constexpr double kMostSpreads = 12;
-// The median of n values has this many times the variance of their mean.
-constexpr double kMedianInefficiency = 1.57;
+// A device is behind its peers if it has been so on this many nights, or on all that it has.
+constexpr std::size_t kNightsBehind = 3;
+// Cards of one model differ in their clocks by several percent.
+constexpr double kLeastForKernel = 0.1;
+// The swing of normal noise, in its median distances from the median.
+constexpr double kSwingInDeviations = 3.3;
 
-struct Member {
+struct Peer {
   Candidate* candidate = nullptr;
   const LiveTrack* live = nullptr;
 };
 
-struct Norm {
-  double centre = NAN;
-  Variance variance;
-  std::size_t peers = 0;
-};
-
 class Group {
  public:
-  Group(std::span<const Member> members, SeriesIndex& lookup)
-      : members_(members), lookup_(lookup) {}
+  Group(std::span<const Peer> peers, SeriesIndex& lookup) : peers_(peers), lookup_(lookup) {}
 
-  std::optional<Trouble> judge(const Member& member, double budget) {
-    const history::Sample& newest = member.live->newest();
-    const std::vector<ColumnInfo>& columns = lookup_.columns(*newest.layout);
-    std::vector<Norm> norms;
-    std::vector<Variance> variances;
-    variances.reserve(columns.size());
-    for (const ColumnInfo& column : columns) {
-      variances.push_back(norms.emplace_back(norm_for(member, column)).variance);
-    }
-    std::vector<Pool> pools(columns.size());
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      for (const std::size_t sibling : columns[i].siblings) pools[i].add(variances[sibling]);
-      if (!columns[i].siblings.empty()) continue;
-      for (const std::size_t variant : columns[i].variants) {
-        if (are_alike(norms[i].centre, norms[variant].centre)) pools[i].add(variances[variant]);
+  void judge(const Peer& peer) {
+    const LiveTrack& live = *peer.live;
+    // A regression has shown that tonight is no accident.
+    const bool regressed =
+        std::ranges::count(peer.candidate->troubles, live.benchmark->name, &Trouble::benchmark) > 0;
+    const auto nights =
+        std::span(live.nights).last(regressed ? 1 : std::min(kNightsBehind, live.nights.size()));
+    Trouble trouble{.kind = kOutlier,
+                    .benchmark = live.benchmark->name,
+                    .confirmed = live.measured_twice(),
+                    .symptom = reason::Outlier{peers_.size() - 1}};
+    for (std::size_t i = live.signals.size(); i-- > 0;) {
+      Signal signal = live.signals[i];
+      for (Signal::Member& member : signal.members) member.centre = centre_of(member);
+      double loss = -lookup_.score(live.newest(), signal);
+      if (!(loss >= kLeastForKernel)) continue;
+      for (const Night& night : nights) {
+        loss = std::fmin(loss, -std::fmax(lookup_.score(*night.first, signal),
+                                          lookup_.score(*night.last, signal)));
       }
-    }
-    variances = moderate(variances, pools);
-
-    std::optional<Trouble> lead;
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (norms[i].peers + 1 < kLeastGroup) continue;
-      const Gauge& gauge = columns[i].gauge;
-      const double loss = norms[i].centre - gauge.score(newest.values[i]);
-      const double least = gauge.least_outlier(norms[i].centre);
-      if (std::isnan(loss) || loss < least) continue;
-      const double noise = std::max(std::sqrt(variances[i].value), member.live->spreads[i]) *
-                           std::sqrt(1 + kMedianInefficiency / static_cast<double>(norms[i].peers));
-      const double limit =
-          std::max(least, noise * std::min(threshold(variances[i].dof, budget), kMostSpreads));
-      const double first_try = gauge.score(lookup_.value(member.live->first_try(), columns[i].id));
-      if (loss < limit || norms[i].centre - first_try < limit / 2) continue;
-      Trouble trouble = describe_outlier(*member.live, i, norms[i], limit);
+      const double swing = std::max(live.swings[i], swing_among_peers(signal));
+      const double limit = std::max(kLeastForKernel, limits_for(signal.kind, swing).sudden);
+      // It takes less to keep an alert than to raise one.
+      const bool is_open = std::ranges::any_of(live.open, [&](const v1::Alert* alert) {
+        return alert->kind() == kOutlier && std::ranges::any_of(signal.members, [&](auto member) {
+                 return quotes(*alert, live.benchmark->name, *member.column);
+               });
+      });
+      if (loss < (is_open ? limit / 2 : limit)) continue;
+      const history::Sample* onset = start_of_streak(live, [&](const history::Sample& sample) {
+        return -lookup_.score(sample, signal) >= loss / 2;
+      });
       // Whoever accepted the loss has accepted that others now do better.
-      if (trouble.onset->time < member.live->normal_from + history::kMissedNight) continue;
-      member.candidate->figures.push_back({.figure = trouble.figure, .peers = norms[i].peers});
-      if (lead) {
-        absorb(*lead, std::move(trouble));
-      } else {
-        lead = std::move(trouble);
-      }
+      if (onset->time < live.track->normal_from + history::kMissedNight) continue;
+      if (trouble.onset == nullptr || onset < trouble.onset) trouble.onset = onset;
+      add_figures(live, signal, 0, loss, lookup_, trouble);
     }
-    return lead;
+    if (trouble.figures.empty()) return;
+    trouble.changes = changes_at(live, trouble.onset);
+    peer.candidate->troubles.push_back(std::move(trouble));
   }
 
  private:
-  Norm norm_for(const Member& member, const ColumnInfo& column) {
-    if (!column.gauge.judged()) return {};
-    if (members_.size() <= kLargeGroup) return find_norm(column, &member);
-    const auto [shared, is_new] = shared_.try_emplace(column.id);
-    if (is_new) shared->second = find_norm(column, nullptr);
-    return shared->second;
-  }
-
-  Norm find_norm(const ColumnInfo& column, const Member* except) {
+  std::vector<double> newest_scores(const auto& figure) {
     std::vector<double> scores;
-    for (const Member& member : members_) {
-      const double score = column.gauge.score(lookup_.value(member.live->newest(), column.id));
-      if (&member != except && !std::isnan(score)) scores.push_back(score);
+    for (const Peer& peer : peers_) {
+      const double score = lookup_.score(peer.live->newest(), figure);
+      if (!std::isnan(score)) scores.push_back(score);
     }
-    if (scores.empty()) return {};
-    return {median(scores), trimmed_variance(scores), scores.size() - (except == nullptr ? 1 : 0)};
+    return scores;
   }
 
-  Trouble describe_outlier(const LiveTrack& live, std::size_t index, const Norm& norm,
-                           double limit) {
-    const ColumnInfo& info = lookup_.columns(*live.newest().layout)[index];
-    const history::Column& column = (*live.newest().layout)[index];
-    const double value = live.newest().values[index];
-    const double reference = info.gauge.value(norm.centre);
-    const double loss = norm.centre - info.gauge.score(value);
-    // The limit differs from night to night, and the start must not.
-    const history::Sample* onset = start_of_streak(live, [&](const history::Sample& sample) {
-      return norm.centre - info.gauge.score(lookup_.value(sample, info.id)) >= loss / 2;
-    });
-    return {.kind = kOutlier,
-            .benchmark = live.benchmark->name,
-            .column = &column,
-            .strength = loss / limit,
-            .onset = onset,
-            .confirmed = live.measured_twice(),
-            .symptom = reason::Outlier{norm.peers},
-            .changes = changes_at(live, onset),
-            .figure = {live.benchmark->name, column, value, reference}};
+  double centre_of(const Signal::Member& member) {
+    const auto [centre, is_new] = centres_.try_emplace(member.id, NAN);
+    if (!is_new) return centre->second;
+    const std::vector<double> scores = newest_scores(member);
+    if (scores.size() >= kLeastGroup) centre->second = median(scores);
+    return centre->second;
   }
 
-  std::span<const Member> members_;
+  double swing_among_peers(Signal signal) {
+    const auto [swing, is_new] = swings_.try_emplace({signal.kind, signal.members.front().id});
+    if (!is_new) return swing->second;
+    // So that it is the same for all of them.
+    for (Signal::Member& member : signal.members) member.weight = 1;
+    std::vector<double> distances = newest_scores(signal);
+    for (double& distance : distances) distance = std::abs(distance);
+    return swing->second = kSwingInDeviations * median(distances);
+  }
+
+  std::span<const Peer> peers_;
   SeriesIndex& lookup_;
-  std::unordered_map<SeriesId, Norm> shared_;
+  std::unordered_map<SeriesId, double> centres_;
+  std::map<std::pair<FigureKind, SeriesId>, double> swings_;
 };
 
 // Two drivers can go by one platform's name, as AMD's do. This tells their views of a card apart.
@@ -140,10 +115,10 @@ std::ptrdiff_t view_of(const Candidate& candidate) {
 
 }  // namespace
 
-void find_outliers(std::span<Candidate> candidates, SeriesIndex& lookup, double budget) {
+void find_outliers(std::span<Candidate> candidates, SeriesIndex& lookup) {
   using Key = std::tuple<std::string_view, std::string_view, std::ptrdiff_t, double, std::uint32_t,
                          std::string_view, v1::Profile, std::int64_t>;
-  std::map<Key, std::vector<Member>> groups;
+  std::map<Key, std::vector<Peer>> groups;
   for (Candidate& candidate : candidates) {
     const std::ptrdiff_t view = view_of(candidate);
     for (const LiveTrack& live : candidate.tracks) {
@@ -155,18 +130,11 @@ void find_outliers(std::span<Candidate> candidates, SeriesIndex& lookup, double 
           .push_back({&candidate, &live});
     }
   }
-  for (const auto& [key, members] : groups) {
-    if (members.size() < kLeastGroup) continue;
-    Group group(members, lookup);
-    for (const Member& member : members) {
-      if (member.candidate->policy == nullptr) continue;
-      double series = 1;
-      for (const LiveTrack& live : member.candidate->tracks) {
-        series += static_cast<double>(live.spreads.size());
-      }
-      if (auto trouble = group.judge(member, budget / series)) {
-        member.candidate->troubles.push_back(std::move(*trouble));
-      }
+  for (const auto& [key, peers] : groups) {
+    if (peers.size() < kLeastGroup) continue;
+    Group group(peers, lookup);
+    for (const Peer& peer : peers) {
+      if (peer.candidate->policy != nullptr) group.judge(peer);
     }
   }
 }

@@ -1,178 +1,225 @@
 // A device against its own history, or against a pinned baseline.
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <ranges>
+#include <optional>
 
-#include "client/analysis/pooling.h"
 #include "client/analysis/rules.h"
-#include "client/analysis/statistics.h"
-#include "common/model/results.h"
 #include "common/model/statistics.h"
+#include "common/model/time.h"
 
 namespace clbench::analysis {
 namespace {
 
-// An alert ends when the loss is under this share of the threshold, or under the threshold and half
-// of what it was, so that one near the threshold does not come and go.
-constexpr double kStayShare = 0.7;
-// A loss of this many spreads that the few nights cannot prove is still worth a mention.
-constexpr double kSuspectSpreads = 8;
-// For a spread that is assumed, not estimated.
-constexpr double kAssumedDof = 80;
-// Past this, a series must lose more than a third to show it.
-constexpr double kNoisySpread = 0.07;
+// For a baseline with no history: on the wide side of what real cards show.
+constexpr double kAssumedSwing = 0.12;
+// A normal that rests on a night or two is itself noisy.
+constexpr double kThinNormal = 1.4;
+// A loss that began with a new driver, link or the like needs only this share of its limits.
+constexpr double kCorroborated = 0.5;
+// Steadier members of a family get no more say than this swing gives, so that a few cannot rule it.
+constexpr double kSteadiest = 0.02;
+// Noise hides a loss that matters once it has raised a headline's limit by this much.
+constexpr double kBlind = 1.5;
 
-// The first result of the present fault, or null if there is none.
-const history::Sample* find_onset(const Series& series, double limit, SeriesIndex& lookup) {
-  const Gauge& gauge = series.info->gauge;
-  const std::vector<history::Sample>& samples = series.live->track->samples;
-  const Time start = series.pinned ? series.live->track->baseline.time : series.live->normal_from;
-  const history::Sample* onset = nullptr;
-  std::vector<double> losses;
-  for (const history::Sample& sample : std::views::reverse(samples)) {
-    const double loss = series.reference - gauge.score(lookup.value(sample, series.info->id));
-    if (std::isnan(loss)) continue;
-    if (loss < kStayShare * limit || sample.time < start) break;
-    if (loss >= limit) onset = &sample;
-    losses.push_back(loss);
-  }
-  const double first_try = gauge.score(lookup.value(series.live->first_try(), series.info->id));
-  if (onset == nullptr || series.reference - first_try < kStayShare * limit) return nullptr;
-  // A new fault gets no such leeway: its second measurement must bear it out in full.
-  if (onset == &series.live->first_try() && losses.front() < limit) return nullptr;
-  return losses.front() >= std::min(limit, median(losses) / 2) ? onset : nullptr;
-}
-
-Trouble describe_regression(const Series& series, const history::Sample* onset, double limit) {
-  const LiveTrack& live = *series.live;
-  const Gauge& gauge = series.info->gauge;
-  const history::Column& column = (*live.newest().layout)[series.index];
-  const double value = live.newest().values[series.index];
-  const double reference = gauge.value(series.reference);
-  const double spread = live.spreads[series.index];
-  return {.kind = kRegression,
-          .benchmark = live.benchmark->name,
-          .column = &column,
-          .strength = (series.reference - gauge.score(value)) / limit,
-          .onset = onset,
-          .confirmed = live.measured_twice(),
-          .symptom = reason::Regression{series.pinned, spread},
-          .changes = series.pinned ? history::changes_between(*live.track->baseline.conditions,
-                                                              *live.newest().conditions)
-                                   : changes_at(live, onset),
-          .figure = {live.benchmark->name, column, value, reference}};
-}
-
-// Holds one device's series against their references.
-class DeviceJudge {
+class TrackJudge {
  public:
-  DeviceJudge(Candidate& candidate, SeriesIndex& lookup) : candidate_(candidate), lookup_(lookup) {}
+  TrackJudge(Candidate& candidate, LiveTrack& live, SeriesIndex& lookup)
+      : candidate_(candidate), live_(live), track_(*live.track), lookup_(lookup) {
+    for (const history::Sample* sample = track_.samples.data(); sample != &live.first_try();
+         ++sample) {
+      const history::Conditions& before = *(sample - (steady_.empty() ? 0 : 1))->conditions;
+      steady_.push_back(&before == sample->conditions.get() ||
+                        history::changes_between(before, *sample->conditions).empty());
+    }
+  }
 
-  void judge(std::span<const Series> all, std::span<const Variance> variances, double budget) {
-    std::vector<std::pair<const Series*, double>> tests;
-    std::vector<Hypothesis> plans;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      const Series& series = all[i];
-      const bool known = series.earlier_nights >= kLeastNights && variances[i].dof >= 2;
-      if (known) series.live->spreads[series.index] = std::sqrt(variances[i].value);
-      if (!known && !series.pinned) continue;
-      series.live->judged = true;
-      if (std::isnan(series.reference)) continue;
-      const Gauge& gauge = series.info->gauge;
-      const double spread = known ? series.live->spreads[series.index] : gauge.assumed_spread();
-      tests.emplace_back(&series, spread);
-      plans.push_back({.dof = known ? variances[i].dof : kAssumedDof,
-                       .least = gauge.least_regression(series.reference) / series.noise(spread),
-                       .noisy = known && spread > kNoisySpread});
+  void judge() {
+    live_.signals = lookup_.signals(*live_.newest().layout);
+    live_.swings.resize(live_.signals.size());
+    // A family comes last, and speaks first: its clearest figure is the one to quote.
+    for (std::size_t i = live_.signals.size(); i-- > 0;) {
+      if (live_.signals[i].kind == FigureKind::kFamily) weigh(live_.signals[i]);
+      judge(live_.signals[i], live_.swings[i]);
     }
-    candidate_.judged_series = tests.size();
-    if (candidate_.policy == nullptr) return;
-    const std::vector<double> limits = thresholds(plans, budget);
-    for (std::size_t i = 0; i < tests.size(); ++i)
-      test(*tests[i].first, tests[i].second, limits[i]);
-    for (auto& [live, trouble] : troubles_) candidate_.troubles.push_back(std::move(trouble));
-    for (auto& [live, suspect] : suspects_) {
-      if (!troubles_.contains(live))
-        candidate_.doubts.push_back({kRegression, live->benchmark->name, suspect});
+    if (!lost_.figures.empty()) {
+      candidate_.troubles.push_back(std::move(lost_));
+    } else if (watched_) {
+      candidate_.watched.push_back(std::move(*watched_));
     }
-    for (const LiveTrack& live : candidate_.tracks) note_gaps(live);
   }
 
  private:
-  void test(const Series& series, double spread, double threshold) {
-    const Gauge& gauge = series.info->gauge;
-    const double noise = series.noise(spread);
-    const double least = gauge.least_regression(series.reference);
-    const double limit = std::max(threshold * noise, least);
-    const double loss = series.reference - gauge.score(series.live->newest().values[series.index]);
-    const history::Sample* onset =
-        loss < kStayShare * limit ? nullptr : find_onset(series, limit, lookup_);
-    if (onset != nullptr) {
-      Trouble trouble = describe_regression(series, onset, limit);
-      candidate_.figures.push_back({.figure = trouble.figure});
-      const auto [lead, is_first] = troubles_.try_emplace(series.live, trouble);
-      if (!is_first) absorb(lead->second, std::move(trouble));
-      return;
+  std::vector<double> scores_of(const auto& figure) {
+    std::vector<double> scores;
+    scores.reserve(track_.samples.size());
+    for (const history::Sample& sample : track_.samples)
+      scores.push_back(lookup_.score(sample, figure));
+    return scores;
+  }
+
+  // Tonight must not widen what it is held against. A jump that came with a change is no noise.
+  std::optional<double> swing_in(std::span<const double> scores) const {
+    std::vector<double> jumps;
+    jumps.reserve(steady_.size());
+    for (std::size_t i = 1; i < steady_.size(); ++i) {
+      const double jump = std::abs(scores[i] - scores[i - 1]);
+      if (steady_[i] && !std::isnan(jump)) jumps.push_back(jump);
     }
-    const bool assumed = series.live->spreads[series.index] == 0;
-    if (loss >= std::max(least, assumed ? 2 * noise : kSuspectSpreads * noise)) {
-      const Trouble suspect = describe_regression(series, &series.live->newest(), limit);
-      suspects_.insert(
-          {series.live, {suspect.figure, std::get<reason::Regression>(suspect.symptom)}});
+    if (jumps.size() + 1 < kLeastNights) return std::nullopt;
+    return swing_of(std::move(jumps));
+  }
+
+  void weigh(Signal& family) {
+    for (Signal::Member& member : family.members) {
+      std::vector<double> scores = scores_of(member);
+      member.weight = std::pow(std::max(swing_in(scores).value_or(1), kSteadiest), -2);
+      member.centre = is_pinned() ? lookup_.score(track_.baseline, member) : NAN;
+      if (!std::isnan(member.centre)) continue;
+      scores.resize(std::max<std::size_t>(steady_.size(), 1));
+      std::erase_if(scores, [](double score) { return std::isnan(score); });
+      if (!scores.empty()) member.centre = median(std::move(scores));
     }
   }
 
-  // A profile with no history says nothing as long as another one was judged.
-  void note_gaps(const LiveTrack& live) {
-    const bool covered = std::ranges::any_of(candidate_.tracks, [&](const LiveTrack& other) {
-      return other.benchmark == live.benchmark && (other.judged || &other < &live);
-    });
-    const auto& columns = lookup_.columns(*live.newest().layout);
-    std::size_t judgeable = 0;
-    std::size_t lost = 0;
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (!columns[i].gauge.judged()) continue;
-      if (!std::isnan(live.newest().values[i])) {
-        ++judgeable;
-      } else if (live.nights.size() > 1) {
-        lost += !std::isnan(lookup_.value(**std::prev(live.nights.end(), 2), columns[i].id));
+  bool is_pinned() const {
+    return track_.baseline.layout && track_.baseline.time >= track_.normal_from;
+  }
+
+  // When the open alert on this signal began, or if `any`, the first on this benchmark.
+  Time open_since(const Signal& signal, bool any) const {
+    Time since = Time::max();
+    for (const v1::Alert* alert : live_.open) {
+      const auto is_quoted = [&](const Signal::Member& member) {
+        return quotes(*alert, live_.benchmark->name, *member.column);
+      };
+      if (any || (alert->kind() == kRegression && std::ranges::any_of(signal.members, is_quoted)))
+        since = std::min(since, to_time(alert->first_seen()));
+    }
+    return since;
+  }
+
+  // The nights that count, each by the better of its measurements.
+  struct Past {
+    std::vector<const Night*> nights;
+    std::vector<double> scores;
+
+    std::size_t count_before(Time time) const {
+      return std::ranges::count_if(nights, [&](auto night) { return night->last->time < time; });
+    }
+  };
+
+  Past past_of(std::span<const double> scores, Time from) const {
+    Past past;
+    for (const Night& night : live_.nights) {
+      const double score = std::fmax(scores[night.first - track_.samples.data()],
+                                     scores[night.last - track_.samples.data()]);
+      if (std::isnan(score) || (night.last->time < from && &night != &live_.nights.back()))
+        continue;
+      past.nights.push_back(&night);
+      past.scores.push_back(score);
+    }
+    return past;
+  }
+
+  void judge(const Signal& signal, double& known_swing) {
+    const std::vector<double> scores = scores_of(signal);
+    const std::optional<double> swing = swing_in(scores);
+    const double baseline = is_pinned() ? lookup_.score(track_.baseline, signal) : NAN;
+    const bool pinned = !std::isnan(baseline);
+    if (std::isnan(scores.back()) || (!pinned && (!swing || live_.nights.size() <= kLeastNights)))
+      return;
+    known_swing = swing.value_or(0);
+    live_.judged = true;
+    ++candidate_.judged_series;
+
+    Past past = past_of(scores, pinned ? track_.baseline.time : track_.normal_from);
+    std::size_t good = past.count_before(open_since(signal, true));
+    if (good < kLeastNights || good == past.scores.size()) good = past.scores.size() - 1;
+    if (!pinned && good == 0) return;
+    const double normal = pinned ? baseline : normal_of(std::span(past.scores).first(good));
+    const Limits limits =
+        limits_for(signal.kind, swing.value_or(kAssumedSwing) *
+                                    (pinned || good < kLeastNights ? kThinNormal : 1));
+    if (swing) note_blind_spot(signal, normal, limits);
+
+    std::vector<double>& losses = past.scores;
+    for (double& score : losses) score = normal - score;
+    const auto open = std::span(losses).subspan(past.count_before(open_since(signal, false)));
+    const bool stays = persists(open, limits * kCorroborated);
+    if (!stays && standing_of(losses, limits * kCorroborated) == Standing::kSound) return;
+
+    const history::Sample* const onset = past.nights[onset_of(losses)]->first;
+    std::vector<history::Change> changes =
+        pinned ? history::changes_between(*track_.baseline.conditions, *live_.newest().conditions)
+               : changes_at(live_, onset);
+    const bool corroborated =
+        onset != track_.samples.data() &&
+        !history::changes_between(*std::prev(onset)->conditions, *onset->conditions).empty();
+    const Limits applied = corroborated ? limits * kCorroborated : limits;
+    const Standing standing =
+        persists(open, applied) ? Standing::kLost : standing_of(losses, applied);
+    if (standing == Standing::kLost) {
+      if (lost_.onset == nullptr || onset < lost_.onset) {
+        lost_.onset = onset;
+        lost_.changes = std::move(changes);
+        lost_.symptom = reason::Regression{pinned};
       }
+      add_figures(live_, signal, normal, losses.back(), lookup_, lost_);
+    } else if (standing == Standing::kWatched && !watched_) {
+      watch(signal, normal, losses.back(), onset->time, {pinned});
     }
-    if (!covered && judgeable > 0) {
-      candidate_.doubts.push_back(
-          {kRegression, live.benchmark->name,
-           reason::ShortHistory{std::min(live.nights.size(), kLeastNights) - 1, kLeastNights}});
+  }
+
+  void watch(const Signal& signal, double normal, double loss, Time onset,
+             reason::Regression symptom) {
+    Trouble marginal;
+    add_figures(live_, signal, normal, loss, lookup_, marginal);
+    if (marginal.figures.empty()) return;
+    watched_ = make_concern(kRegression, candidate_.subject(live_.benchmark->name), onset,
+                            reason::Marginal{marginal.figures.front(), symptom});
+    quote(marginal.figures.front(), watched_->alert);
+  }
+
+  void note_blind_spot(const Signal& signal, double normal, Limits limits) {
+    const history::Column& column = *signal.members.front().column;
+    if (signal.kind == FigureKind::kFamily || !column.headline ||
+        limits.lasting < kBlind * limits_for(signal.kind, 0).lasting) {
+      return;
     }
-    if (lost > 0) {
-      candidate_.doubts.push_back({kRegression, live.benchmark->name, reason::FiguresLost{lost}});
-    }
+    v1::BlindSpot& spot = candidate_.blind_spots.emplace_back();
+    *spot.mutable_subject() = candidate_.subject(live_.benchmark->name);
+    spot.set_metric(column.metric);
+    spot.mutable_labels()->insert(column.labels.begin(), column.labels.end());
+    spot.set_unit(column.unit);
+    spot.set_reference(value_of(column, normal));
+    spot.set_sudden_limit(value_of(column, normal - limits.sudden));
+    spot.set_lasting_limit(value_of(column, normal - limits.lasting));
   }
 
   Candidate& candidate_;
+  LiveTrack& live_;
+  const history::Track& track_;
   SeriesIndex& lookup_;
-  std::map<const LiveTrack*, Trouble> troubles_;
-  std::map<const LiveTrack*, reason::TooFewNights> suspects_;
+  // For each result before tonight's, whether its conditions were those of the one before it.
+  std::vector<bool> steady_;
+  Trouble lost_{
+      .kind = kRegression, .benchmark = live_.benchmark->name, .confirmed = live_.measured_twice()};
+  std::optional<Concern> watched_;
 };
 
 }  // namespace
 
-void find_regressions(std::span<Candidate> candidates, SeriesIndex& lookup, double budget) {
-  PeerPools peers;
-  std::vector<std::vector<Series>> all(candidates.size());
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    for (LiveTrack& live : candidates[i].tracks) {
-      auto& pools = peers.of(live);
-      live.spreads.resize(live.newest().values.size());
-      for (std::size_t column = 0; column < live.spreads.size(); ++column) {
-        const Series& series = all[i].emplace_back(study(live, column, lookup));
-        pools[series.info->id].add(series.variance);
-      }
-    }
-  }
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    DeviceJudge(candidates[i], lookup)
-        .judge(all[i], pooled_variances(all[i], peers, lookup), budget);
+void find_regressions(Candidate& candidate, SeriesIndex& lookup) {
+  for (LiveTrack& live : candidate.tracks) TrackJudge(candidate, live, lookup).judge();
+  for (const LiveTrack& live : candidate.tracks) {
+    // A profile with no history says nothing as long as another one was judged.
+    const bool covered = std::ranges::any_of(candidate.tracks, [&](const LiveTrack& other) {
+      return other.benchmark == live.benchmark && (other.judged || &other < &live);
+    });
+    if (covered || live.signals.empty()) continue;
+    candidate.doubt(
+        kRegression, live.benchmark->name,
+        reason::ShortHistory{std::min(live.nights.size(), kLeastNights) - 1, kLeastNights});
   }
 }
 

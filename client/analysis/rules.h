@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -10,23 +11,26 @@
 
 namespace clbench::analysis {
 
-// The earlier nights that a series needs before it is held against them.
-inline constexpr std::size_t kLeastNights = 5;
-
-// `budget` is the chance, for each device, that noise alone raises an alert.
-// This one comes first, as it also fills in each track's spreads.
-void find_regressions(std::span<Candidate> candidates, SeriesIndex& lookup, double budget);
-void find_outliers(std::span<Candidate> candidates, SeriesIndex& lookup, double budget);
-
-// Links and floors.
+// These four go in this order, as each may build on those before it.
+void find_regressions(Candidate& candidate, SeriesIndex& lookup);
+void find_outliers(std::span<Candidate> candidates, SeriesIndex& lookup);
 void find_broken_expectations(Candidate& candidate, SeriesIndex& lookup);
+void find_health_problems(Candidate& candidate);
+
+// One alert for all of the hosts whose newest results have a wrong date.
+std::optional<Concern> find_wrong_clocks(const history::Evidence& evidence,
+                                         std::span<const history::HostRecord* const> hosts);
 
 // One alert for each cause behind the candidate's troubles.
 std::vector<Concern> alerts_by_cause(const Candidate& candidate);
 
-// Joins the regressions of several devices that came with the same new driver or kernel, or on one
-// host in one night.
-std::vector<Concern> join_common_causes(std::vector<Concern> alerts);
+// Joins the alerts of several devices that come from the same driver or kernel, or from one host in
+// one night.
+std::vector<Concern> join_common_causes(std::vector<Concern> alerts,
+                                        std::span<const v1::Alert> open);
+
+// What matters most comes first.
+void order_by_weight(std::vector<Concern>& alerts);
 
 struct Availability {
   std::vector<Concern> alerts;
@@ -40,10 +44,13 @@ struct Availability {
 Availability judge_availability(const history::HostRecord& host, const InventoryHost& policy,
                                 Time now, Seconds max_age);
 
-// Gives each alert the id and first_seen of the open or accepted alert that it continues, and moves
-// the accepted ones to `muted`. An open alert that is gone, and that this check would have seen
-// again according to `was_looked_for`, goes to `resolved`.
-void carry_over(const history::Evidence& evidence, Time now,
+// Whether it is the trouble that the earlier alert was about, perhaps as another kind.
+bool continues(const Concern& concern, const v1::Alert& earlier);
+
+// Gives each alert the id and first_seen of the one in `open` that it continues, marks the others
+// as new, and moves the accepted ones to `muted`. An open alert that is gone, and that this check
+// would have seen again according to `was_looked_for`, goes to `resolved`.
+void carry_over(const history::Evidence& evidence, std::span<const v1::Alert> open,
                 const std::function<bool(const v1::Alert&)>& was_looked_for, Judgement& judgement);
 
 // Whether an alert among `alerts` touches anything that `alert` does.

@@ -16,6 +16,8 @@ std::map<std::string, Suspect> find_suspects(const v1::CheckReport& first,
   }
   std::map<std::string, Suspect> suspects;
   for (const v1::Alert& alert : first.alerts()) {
+    // No measurement changes these.
+    if (alert.code() == kWrongClock || alert.code() == kWrongDriver) continue;
     for (const v1::Subject& each : alert.affected()) {
       if (known.contains({alert.id(), each.host(), each.device_id(), each.benchmark()})) continue;
       suspects[each.host()].devices.insert(each.device_id());

@@ -6,56 +6,51 @@
 #include <vector>
 
 #include "clbench/v1/alert.pb.h"
-#include "client/analysis/columns.h"
 #include "client/analysis/judgement.h"
+#include "client/analysis/signals.h"
 #include "client/inventory/inventory.h"
 
 namespace clbench::analysis {
 
-// One thing that is wrong with one benchmark's figures on one device.
+// One thing that is wrong with one benchmark on one device.
 struct Trouble {
   std::string_view kind;
   std::string benchmark;
-  // The figure that shows it best. Null for a link.
-  const history::Column* column = nullptr;
-  // Ranks troubles of one kind.
-  double strength = 0;
-  // How many figures show it.
-  std::size_t figures = 1;
   // The first result that showed it.
   const history::Sample* onset = nullptr;
   bool confirmed = false;
   reason::Symptom symptom;
   std::vector<history::Change> changes;
-
-  // Only if it has a column.
-  reason::Figure figure;
+  // The figures that show it, the clearest first. None for a link or a finding.
+  std::vector<reason::Figure> figures;
+  // As a loss of score.
+  double size = 0;
 };
 
-// Why a rule could not judge something.
-struct Doubt {
-  std::string_view kind;
-  std::string benchmark;
-  reason::Doubt reason;
+// A night's result, and its second measurement or else itself again. A loss must show in both, or
+// a second measurement would be one more chance for a disturbance to raise an alert.
+struct Night {
+  const history::Sample* first = nullptr;
+  const history::Sample* last = nullptr;
 };
 
 // A track whose newest result is recent enough to judge.
 struct LiveTrack {
   const history::BenchmarkRecord* benchmark = nullptr;
   const history::Track* track = nullptr;
-  // The samples without those that a second measurement replaced. The last is the one to judge.
-  std::vector<const history::Sample*> nights;
-  // Earlier results do not count as normal, because a person accepted what came then.
-  Time normal_from;
-  // For each column of the newest result, its night-to-night spread; zero if that is unknown.
-  std::vector<double> spreads;
+  // The last is the one to judge.
+  std::vector<Night> nights;
+  // The alerts for a loss in it that were open before tonight.
+  std::vector<const v1::Alert*> open;
+  // Those of the newest result, with the weights that its history gives, and the swing of each.
+  // A swing is zero if it is unknown.
+  std::vector<Signal> signals;
+  std::vector<double> swings;
   // It has been held against its history or a baseline.
   bool judged = false;
 
-  const history::Sample& newest() const { return *nights.back(); }
-  // The result that the newest repeats, or else the newest. A loss must show in both, or a second
-  // measurement would be one more chance for a disturbance to raise an alert.
-  const history::Sample& first_try() const;
+  const history::Sample& newest() const { return *nights.back().last; }
+  const history::Sample& first_try() const { return *nights.back().first; }
   bool measured_twice() const { return &first_try() != &newest(); }
 };
 
@@ -66,18 +61,26 @@ struct Candidate {
   // Null if the device only serves as a peer of others.
   const InventoryHost* policy = nullptr;
   std::vector<LiveTrack> tracks;
+  // These are yet to be sorted into causes. The other lists are ready for the report.
   std::vector<Trouble> troubles;
-  std::vector<Doubt> doubts;
-  // Each figure that shows a trouble, without its host and device.
-  std::vector<AlertedFigure> figures;
+  std::vector<Concern> alerts;
+  std::vector<Concern> watched;
+  std::vector<Concern> doubts;
+  std::vector<v1::BlindSpot> blind_spots;
   std::size_t judged_series = 0;
+
+  v1::Subject subject(const std::string& benchmark = {}) const;
+  void doubt(std::string_view kind, const std::string& benchmark, reason::Doubt why);
 };
 
-// Whether `second` is `nightly`'s second measurement of `first`.
-bool repeats(const history::Sample& second, const history::Sample& first);
+std::vector<Night> nights_of(const history::Track& track);
 
-// Of two troubles that may be one, keeps the one that shows it better and counts the other in.
-void absorb(Trouble& lead, Trouble other);
+// Adds the figures that carry a signal's loss, which is `loss` below `normal`, to a trouble.
+void add_figures(const LiveTrack& live, const Signal& signal, double normal, double loss,
+                 SeriesIndex& lookup, Trouble& trouble);
+
+// Whether the alert quotes this figure.
+bool quotes(const v1::Alert& alert, const std::string& benchmark, const history::Column& column);
 
 // The first of the unbroken run of results, ending with the newest, for which `is_bad` holds.
 template <typename Predicate>
@@ -96,6 +99,9 @@ v1::Subject subject_of(const std::string& host, const v1::Device* device = nullp
 
 // The subject is also the first that it lists as affected.
 Concern make_concern(std::string_view kind, const v1::Subject& subject, Time first_seen,
-                     Reason reason);
+                     Reason reason, std::string_view code = {});
+
+// Makes it the figure that the alert quotes.
+void quote(const reason::Figure& figure, v1::Alert& alert);
 
 }  // namespace clbench::analysis

@@ -4,6 +4,7 @@
 #include "client/cli/history_tables.h"
 #include "client/cli/judging.h"
 #include "client/cli/nightly.h"
+#include "client/cli/notifying.h"
 #include "client/cli/results.h"
 #include "client/render/alerts.h"
 #include "common/model/json.h"
@@ -24,6 +25,7 @@ struct CheckArguments {
   std::string run;
   std::string max_age;
   bool all = false;
+  std::vector<std::string> notify;
 };
 
 Checked check_history(const Options& options, const Store& store, const CheckArguments& arguments) {
@@ -38,14 +40,22 @@ Checked check_history(const Options& options, const Store& store, const CheckArg
 
 ExitStatus check(Invocation& call, const CheckArguments& arguments) {
   require_history(call.options);
+  const bool remembered = arguments.run.empty() && !call.options.no_record;
+  if (!remembered && !arguments.notify.empty())
+    throw UsageError(
+        "--notify records what it has sent, so it cannot go with --run or --no-record");
+  const auto targets = notify_targets(call.options, arguments.notify);
   const Store store(call.options.db, Access::kRead);
   Checked checked = check_history(call.options, store, arguments);
   const v1::CheckReport& report = checked.report =
       analysis::filtered(std::move(checked.report), {.devices = call.options.devices});
   print_check(call, store, checked, arguments.all);
+  if (remembered) send_news(call.options, targets, report);
   if (!report.alerts().empty()) return ExitStatus::kAlert;
   if (!report.checked().empty()) return ExitStatus::kOk;
-  warn("nothing was checked: the history has no results of the chosen hosts and devices");
+  warn(
+      "nothing was checked: the history has no results of the chosen hosts and devices, or they "
+      "are retired");
   return ExitStatus::kFailed;
 }
 
@@ -148,6 +158,7 @@ void add_nightly_command(Command& root) {
       .option("--deadline", "TIME", run.deadline,
               "The limit for all the measuring, a fifth of it kept for suspects. Default: 2h")
       .option("--max-age", "AGE", arguments->max_age, kMaxAgeHelp)
+      .option("--notify", "TARGET", arguments->notify, kNotifyHelp)
       .flag("--all", run.all, kAllAlertsHelp)
       .example("--inventory lab.toml nightly")
       .example("--inventory lab.toml nightly --format html -o night.html")
@@ -161,6 +172,7 @@ void add_check_commands(Command& root) {
   root.add("check", "Judge the newest results in the history; exit with 3 on an alert")
       .option("--run", "RUN", arguments->run, "Judge this run's hosts as they stood when it ended")
       .option("--max-age", "AGE", arguments->max_age, kMaxAgeHelp)
+      .option("--notify", "TARGET", arguments->notify, kNotifyHelp)
       .flag("--all", arguments->all, kAllAlertsHelp)
       .example("--inventory lab.toml check")
       .example("check --format junit -o clbench.xml")

@@ -10,6 +10,8 @@ void add_query_commands(Command& root);    // devices, benchmarks, latest, docto
 void add_compare_commands(Command& root);  // compare
 void add_history_commands(Command& root);  // import, history
 void add_check_commands(Command& root);    // check, baseline, nightly
+void add_hosts_commands(Command& root);    // hosts
+void add_notify_commands(Command& root);   // notify
 void add_certs_commands(Command& root);    // certs
 void add_serve_commands(Command& root);    // serve
 

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "client/notify/target.h"
 #include "common/os/system.h"
 #include "common/text/errors.h"
 #include "common/text/text.h"
@@ -34,7 +35,10 @@ const std::map<std::string, TextKey> kTextKeys = {
     {"max_age", {&Options::max_age, Kind::kDuration}},
     {"listen", {&Options::listen, Kind::kText}}};
 const std::map<std::string, std::vector<std::string> Options::*> kListKeys = {
-    {"hosts", &Options::hosts}, {"groups", &Options::groups}, {"devices", &Options::devices}};
+    {"hosts", &Options::hosts},
+    {"groups", &Options::groups},
+    {"devices", &Options::devices},
+    {"notify", &Options::notify}};
 const std::map<std::string, bool Options::*> kFlagKeys = {{"no_record", &Options::no_record},
                                                           {"insecure", &Options::insecure}};
 
@@ -66,6 +70,11 @@ std::string checked(const std::string& text, Kind kind, const fs::path& folder) 
   return text.starts_with("~/") && !home.empty() ? home + text.substr(1) : (folder / text).string();
 }
 
+std::string checked_target(const std::string& text, const fs::path& folder) {
+  if (notify::parse_target(text).kind != notify::Target::Kind::kProgram) return text;
+  return "exec:" + checked(text.substr(text.find(':') + 1), Kind::kPath, folder);
+}
+
 void set(Options& options, const std::string& written, const toml::node& node,
          const fs::path& folder) {
   // People copy the option's own spelling: tls-dir, host.
@@ -79,6 +88,9 @@ void set(Options& options, const std::string& written, const toml::node& node,
       for (const toml::node& item : *items) values.push_back(text_of(item, written));
     } else {
       values.push_back(text_of(node, written));
+    }
+    if (key == "notify") {
+      for (std::string& target : values) target = checked_target(target, folder);
     }
   } else if (const auto flag = kFlagKeys.find(key); flag != kFlagKeys.end()) {
     if (!node.is_boolean()) throw UsageError(written + " takes true or false, without quotes");
@@ -130,6 +142,7 @@ Options with_defaults(Options given, const Options& defaults) {
     given.tls_dir = defaults.tls_dir;
   }
   fill(&Options::devices);
+  fill(&Options::notify);
   for (const auto field :
        {&Options::db, &Options::format, &Options::profile, &Options::timeout, &Options::deadline,
         &Options::max_age, &Options::listen, &Options::connect_timeout, &Options::resume_timeout}) {

@@ -9,6 +9,7 @@
 #include "client/cli/results.h"
 #include "client/cli/run_options.h"
 #include "client/cli/saved_reports.h"
+#include "client/history/calendar.h"
 #include "client/render/columns.h"
 #include "common/model/json.h"
 #include "common/model/labels.h"
@@ -70,12 +71,11 @@ void print_change(Invocation& call, const v1::HistoryChange& change, std::string
                                               : render::hanging("", text + ".", call.style.width));
 }
 
-// Until that time has come, its results would pass for the newest.
 void warn_if_from_the_future(const std::string& file, const v1::Report& report) {
   const Time started_at = to_time(report.started_at());
-  if (started_at < std::chrono::system_clock::now() + std::chrono::days(1)) return;
-  warn(fmt::format("{} is dated {}, and will hide newer results until then; check its host's clock",
-                   file, format_time(started_at)));
+  if (started_at < std::chrono::system_clock::now() + history::kClockSlack) return;
+  warn(fmt::format("{} is dated {}, which is in the future; check the clock that dated it", file,
+                   format_time(started_at)));
 }
 
 // One node's broken report must not keep the others' out.
@@ -112,12 +112,7 @@ history::Filter filter_of(const Invocation& call, const HistoryArguments& argume
   if (!arguments.since.empty()) {
     filter.since = about_option("--since", [&] { return parse_time(arguments.since); });
   }
-  // Only hosts that were typed narrow the list: the history may hold more than client.toml names.
-  const Options& typed = call.typed;
-  if (!typed.hosts.empty() || !typed.inventory.empty() || !typed.groups.empty() || typed.local) {
-    const Inventory inventory = chosen_inventory(call.options).value_or(Inventory());
-    for (const InventoryHost& host : inventory.hosts) filter.hosts.push_back(host.name);
-  }
+  filter.hosts = typed_hosts(call);
   return filter;
 }
 

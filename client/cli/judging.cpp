@@ -7,6 +7,7 @@
 #include "client/html/page.h"
 #include "common/model/json.h"
 #include "common/text/errors.h"
+#include "common/text/text.h"
 
 namespace clbench::cli {
 namespace {
@@ -35,6 +36,13 @@ std::optional<Inventory> chosen_inventory(const Options& options) {
   return Inventory{.hosts = {targets.begin(), targets.end()}};
 }
 
+std::vector<std::string> typed_hosts(const Invocation& call) {
+  const Options& typed = call.typed;
+  if (typed.hosts.empty() && typed.inventory.empty() && typed.groups.empty() && !typed.local)
+    return {};
+  return collect(chosen_inventory(call.options).value_or(Inventory()).hosts, &InventoryHost::name);
+}
+
 Seconds max_age_of(const Options& options, const std::string& typed) {
   return positive_duration("--max-age", typed.empty() ? options.max_age : typed)
       .value_or(analysis::kDefaultMaxAge);
@@ -50,7 +58,6 @@ void require_history(const Options& options) {
 
 void remember_alerts(const Options& options, const v1::CheckReport& report) {
   if (options.no_record || !history::is_writable(options.db)) return;
-  if (report.alerts().empty() && report.muted().empty() && report.resolved().empty()) return;
   try {
     history::Store(options.db, history::Access::kWrite).update_alerts(report);
   } catch (const std::runtime_error& error) {

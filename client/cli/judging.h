@@ -29,6 +29,9 @@ struct Checked {
 // The hosts that the shared options name, with what is expected of them; nothing if none are named.
 std::optional<Inventory> chosen_inventory(const Options& options);
 
+// Only hosts that were typed narrow a list: the history may hold more than client.toml names.
+std::vector<std::string> typed_hosts(const Invocation& call);
+
 // From --max-age, or else from client.toml.
 Seconds max_age_of(const Options& options, const std::string& typed);
 

@@ -3,6 +3,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/config.h"
 #include "client/history/store.h"
+#include "client/notify/target.h"
 #include "common/os/signals.h"
 #include "common/os/system.h"
 #include "common/text/errors.h"
@@ -59,15 +60,21 @@ void reject_contradictions(const Options& given) {
   }
 }
 
+// A URL ends with its argument, whatever it holds.
+std::string stored_argument(const std::string& argument) {
+  const std::string safe = notify::without_secrets(argument);
+  return safe == argument ? safe : safe.substr(0, safe.find("/...")) + "/...";
+}
+
 ExitStatus run_client(std::vector<std::string> arguments) {
   Options given;
   Command root(kProgram,
                "Measures how OpenCL devices move data and launch work, on this machine or across "
                "a lab, and says what is wrong and what changed.");
   add_shared_options(root, given);
-  for (const auto add :
-       {add_run_commands, add_query_commands, add_compare_commands, add_history_commands,
-        add_check_commands, add_certs_commands, add_serve_commands}) {
+  for (const auto add : {add_run_commands, add_query_commands, add_compare_commands,
+                         add_history_commands, add_check_commands, add_hosts_commands,
+                         add_notify_commands, add_certs_commands, add_serve_commands}) {
     add(root);
   }
   root.example("run --profile quick")
@@ -91,7 +98,7 @@ ExitStatus run_client(std::vector<std::string> arguments) {
   }
   call.format = choose_format(*command, call.options.format, !given.format.empty());
   arguments.insert(arguments.begin(), kProgram);
-  call.command_line = render::quote_command(arguments);
+  call.command_line = render::quote_command(collect(arguments, stored_argument));
   call.out = Output(call.options.output);
   call.style = call.out.style();
   const ExitStatus status = command->run(call);
@@ -109,7 +116,7 @@ int main(int argc, char** argv) {
   try {
     status = clbench::cli::run_client({argv + 1, argv + argc});
   } catch (const clbench::UsageError& error) {
-    clbench::cli::warn(error.what());
+    clbench::cli::warn(clbench::notify::without_secrets(error.what()));
     status = ExitStatus::kUsage;
   } catch (const std::exception& error) {
     clbench::cli::warn(error.what());

@@ -7,6 +7,7 @@
 #include "client/analysis/suspects.h"
 #include "client/cli/fleet_run.h"
 #include "client/cli/judging.h"
+#include "client/cli/notifying.h"
 #include "client/cli/results.h"
 #include "common/model/time.h"
 #include "common/text/errors.h"
@@ -32,8 +33,13 @@ class Night {
                                                       ? call.options.deadline
                                                       : arguments.run.deadline)
                       .value_or(kDefaultDeadline)),
+        notify_(notify_targets(call.options, arguments.notify)),
         targets_(targets_of(call.options)),
         store_(call.options.db, history::Access::kRead) {
+    const std::vector<std::string> retired = store_.retired_hosts();
+    std::erase_if(targets_, [&](const fleet::Target& target) {
+      return !retired.empty() && is_chosen_host(retired, target.name);
+    });
     // What a nightly run picks is the usual thing, not a choice for one run.
     if (!options_.devices().empty()) {
       for (fleet::Target& target : targets_) target.devices = call.options.devices;
@@ -54,6 +60,7 @@ class Night {
     remember_alerts(call_.options, report);
     report = analysis::filtered(std::move(report), filter());
     print_check(call_, store_, checked, all, preface());
+    send_news(call_.options, notify_, report);
     if (!report.alerts().empty()) return ExitStatus::kAlert;
     if (targets_.empty()) return ExitStatus::kOk;
     // No alert has told why the exit status may be 1.
@@ -115,7 +122,7 @@ class Night {
   }
 
   std::string preface() const {
-    if (targets_.empty()) return "Every host is import_only, so nothing was run.";
+    if (targets_.empty()) return "Every host is import_only or retired, so nothing was run.";
     const auto& hosts = first_.report.hosts();
     const auto sound = std::ranges::count(hosts, v1::STATUS_OK, &v1::Host::status);
     std::string text =
@@ -132,6 +139,7 @@ class Night {
   v1::RunOptions options_;
   Seconds max_age_;
   Seconds deadline_;
+  std::vector<notify::Target> notify_;
   std::vector<fleet::Target> targets_;
   history::Store store_;
   RunOutcome first_;

@@ -11,6 +11,7 @@ namespace clbench::cli {
 struct NightlyArguments {
   RunArguments run;
   std::string max_age;
+  std::vector<std::string> notify;
 };
 
 ExitStatus nightly(Invocation& call, const NightlyArguments& arguments);

@@ -5,6 +5,7 @@
 #include "client/history/store.h"
 #include "client/inventory/inventory.h"
 #include "client/render/columns.h"
+#include "common/model/findings.h"
 #include "common/model/json.h"
 #include "common/model/results.h"
 #include "common/model/version.h"
@@ -36,15 +37,15 @@ v1::Report find_report(const Invocation& call, const std::string& name) {
 std::set<std::string> chosen_hosts(const Invocation& call) {
   std::set<std::string> names;
   for (const std::string& list : call.typed.hosts) {
-    for (const HostEntry& entry : parse_hosts(list)) names.insert(entry.name);
+    for (const HostEntry& entry : parse_hosts(list)) names.insert(to_lower(entry.name));
   }
   if (names.empty() && !(call.typed.inventory.empty() && call.typed.groups.empty())) {
     if (call.options.inventory.empty()) throw UsageError("--group needs --inventory");
     for (const auto& host : load_inventory(call.options.inventory, call.options.groups).hosts) {
-      names.insert(host.name);
+      names.insert(to_lower(host.name));
     }
   }
-  if (call.typed.local) names.insert(os::host_name());
+  if (call.typed.local) names.insert(to_lower(os::host_name()));
   return names;
 }
 
@@ -62,6 +63,7 @@ v1::Report read_report(const std::string& name) {
                      ", which needs a newer clbench-client");
   }
   if (report.hosts().empty()) throw UsageError(name + " holds no hosts");
+  for (v1::Host& host : *report.mutable_hosts()) fill_in_audiences(host);
   return report;
 }
 
@@ -70,7 +72,7 @@ v1::Report load_report(const Invocation& call, const std::string& name) {
   if (const std::set<std::string> hosts = chosen_hosts(call); !hosts.empty()) {
     std::vector<std::string> present = collect(report.hosts(), &v1::Host::name);
     keep_if(*report.mutable_hosts(), [&](const v1::Host& host) {
-      return hosts.contains(host.name()) || hosts.contains(host.address());
+      return hosts.contains(to_lower(host.name())) || hosts.contains(host.address());
     });
     if (report.hosts().empty()) {
       throw UsageError(name +

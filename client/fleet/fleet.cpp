@@ -118,7 +118,7 @@ void diagnose_expiry(v1::HostDiagnosis& host, const TlsIdentity& identity) {
 Fleet::Fleet(std::vector<Target> targets, FleetOptions options)
     : targets_(std::move(targets)), options_(std::move(options)) {
   if (std::ranges::any_of(targets_, [](const Target& target) {
-        return !target.local && !target.address.is_unix() && !target.address.ssh;
+        return !target.is_private() && !target.address.is_unix();
       })) {
     identity_ = find_identity(options_.tls, Role::kClient);
   }

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "client/fleet/run_exchange.h"
+#include "common/model/findings.h"
 #include "common/text/errors.h"
 
 namespace clbench::fleet {
@@ -113,6 +114,7 @@ std::exception_ptr deliver(Mailbox& mailbox, Network& network) {
 
 void complete_host(v1::Host& host, const Target& target, const std::optional<Failure>& failure) {
   host.set_address(target.local ? "local" : target.address.text());
+  fill_in_audiences(host);
   host.clear_labels();
   host.mutable_labels()->insert(target.labels.begin(), target.labels.end());
   if (failure) {

@@ -150,7 +150,7 @@ void RunExchange::check_limits() {
 
   if (stop_ && (!requested_ || now() > stop_->give_up_at || network_.interrupts() > 1)) {
     Failure reason = stop_->reason;
-    if (requested_ && !stop_->confirmed && !target_.local && !target_.address.ssh) {
+    if (requested_ && !stop_->confirmed && !target_.is_private()) {
       reason.message += "; the agent did not confirm the cancel and may still be measuring";
     }
     give_up(std::move(reason));

@@ -1,10 +1,5 @@
 #include "client/fleet/ssh_payload.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <openssl/sha.h>
-
-#include <array>
 #include <set>
 
 #include "common/os/system.h"
@@ -51,12 +46,6 @@ Payload read_own_payload() {
   for (const PayloadFile& file : payload.files) listing += file.sha256 + "  " + file.path + "\n";
   payload.id = sha256(listing).substr(0, kIdLength);
   return payload;
-}
-
-std::string sha256(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 }  // namespace clbench::fleet

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/transport/digest.h"
+
 namespace clbench::fleet {
 
 struct PayloadFile {
@@ -24,8 +26,5 @@ struct Payload {
 // The agent and the worker beside this program, and the libraries that a tarball bundles for them.
 // Throws std::runtime_error.
 Payload read_own_payload();
-
-// In hexadecimal.
-std::string sha256(std::string_view bytes);
 
 }  // namespace clbench::fleet

@@ -14,6 +14,9 @@ struct Target : InventoryHost {
   bool local = false;
   // Why it cannot be contacted, where that is known beforehand.
   std::string error;
+
+  // Its agent is this client's own, and ends with the connection.
+  bool is_private() const { return local || address.ssh; }
 };
 
 // --host, --inventory and --group.

@@ -82,10 +82,15 @@ Database::Database(std::filesystem::path path, Mode mode) : path_(std::move(path
 }
 
 bool Database::outdated() const {
-  if (mode_ == Mode::kFrozen || mode_ == Mode::kStandIn) return true;
+  if (provisional_ || mode_ == Mode::kFrozen || mode_ == Mode::kStandIn) return true;
   int moved = 0;
   sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
   return moved != 0;
+}
+
+void Database::make_provisional() {
+  provisional_ = true;
+  execute("PRAGMA temp_store = MEMORY");
 }
 
 // Through SQLite's own descriptor, because closing another would drop this process's locks.

@@ -68,6 +68,8 @@ class Database {
   const std::filesystem::path& path() const { return path_; }
   // Whether opening the path again might show something else.
   bool outdated() const;
+  // For a connection with temporary tables, which live in memory and must not outlast a migration.
+  void make_provisional();
   // Whether writers of the file use a write-ahead log, and not a rollback journal.
   bool uses_log() const;
   // Until this is called, closing the connection leaves the file and its log as they were found.
@@ -122,6 +124,7 @@ class Database {
 
   std::filesystem::path path_;
   Mode mode_;
+  bool provisional_ = false;
   std::unique_ptr<sqlite3, Closer> connection_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
 };

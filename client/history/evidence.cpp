@@ -1,11 +1,14 @@
 // Store::evidence: picks the results that the judgement needs, and reads their figures.
 #include <algorithm>
+#include <ranges>
 #include <span>
 
+#include "client/history/alert_state.h"
 #include "client/history/locked_database.h"
 #include "client/history/packing.h"
 #include "client/history/reader.h"
 #include "client/history/schema.h"
+#include "common/model/findings.h"
 #include "common/model/results.h"
 #include "common/model/time.h"
 #include "common/text/errors.h"
@@ -29,57 +32,90 @@ bool is_fault(const ResultRow& row) {
   return row.status == v1::STATUS_CORRUPT || (is_failure(row.status) && !is_skip(row));
 }
 
+// Gives a stored subject the id that its card has now.
+void follow_card(const HostRecord& host, v1::Subject& subject) {
+  const auto fit = [&](const DeviceRecord& record) {
+    const v1::Device& device = record.device;
+    const bool was_there = std::ranges::count(record.former_ids, subject.device_id()) > 0;
+    const bool is_there = device.id() == subject.device_id();
+    const bool same_uuid = !device.uuid().empty() && device.uuid() == subject.device_uuid();
+    return std::tuple(is_there || was_there, same_uuid, is_there);
+  };
+  const auto best = std::ranges::max_element(host.devices, {}, fit);
+  if (best != host.devices.end() && std::get<0>(fit(*best)))
+    subject.set_device_id(best->device.id());
+}
+
 class EvidenceReader {
  public:
-  EvidenceReader(Database& database, const std::string& run_id)
-      : database_(database), reader_(database) {
-    for (Rows row = database.query("SELECT id, started_at, remeasure, pin, name FROM runs "
-                                   "ORDER BY started_at, id");
+  EvidenceReader(Database& database, const Moment& moment)
+      : database_(database), reader_(database, moment.now), misdated_(moment.misdated) {
+    const Calendar& calendar = reader_.calendar();
+    for (Rows row = database.query("SELECT id, started_at, remeasure, pin FROM runs");
          row.next();) {
-      runs_[row.integer(0)] = {row.time(1), row.integer(2) != 0, row.integer(3)};
-      if (run_id.empty() ? row.integer(2) == 0 : run_id == row.bytes(4)) {
-        evidence_.run_id = row.text(4);
-        if (!run_id.empty()) only_run_ = row.integer(0);
-      }
+      runs_[row.integer(0)] = {calendar.settle(row.integer(0), row.time(1)), row.integer(2) != 0,
+                               row.integer(3)};
     }
-    if (!run_id.empty() && !only_run_) throw UsageError("no run '" + clean_text(run_id) + "'");
-    evidence_.open_alerts = reader_.open_alerts();
-    evidence_.accepted = reader_.acceptances();
-    for (const v1::Acceptance& each : evidence_.accepted) note_onsets(each.alert(), accepted_);
-    for (const v1::Alert& alert : evidence_.open_alerts) note_onsets(alert, open_);
+    evidence_.run_id = moment.run_id;
+    if (!moment.run_id.empty()) {
+      only_run_ = database.integer("SELECT id FROM runs WHERE name = ?", moment.run_id);
+      if (!only_run_) throw UsageError("no run '" + clean_text(moment.run_id) + "'");
+      misdated_ = calendar.is_misdated(*only_run_) ? Misdated::kCounted : Misdated::kLeftOut;
+    } else if (const auto newest = reader_.newest_run()) {
+      evidence_.run_id = newest->first;
+    }
+    evidence_.future_runs = calendar.future_runs();
+    evidence_.mostly_future = calendar.mostly_future();
+    evidence_.open_alerts = read_earlier_alerts(database);
+    evidence_.was_checked = was_checked_earlier(database);
+    evidence_.accepted = read_acceptances(database);
+    for (v1::Acceptance& each : evidence_.accepted) add_marks(*each.mutable_alert(), &each);
+    for (v1::Alert& alert : evidence_.open_alerts) add_marks(alert, nullptr);
   }
 
-  Evidence read(const Filter& filter) {
-    for (const HostRow& host : reader_.hosts(filter)) {
-      std::optional<std::int64_t> visit;
-      if (only_run_) {
-        visit = database_.integer("SELECT time FROM visits WHERE run = ? AND host = ?", *only_run_,
-                                  host.id);
-        if (!visit) continue;
+  Evidence read() {
+    for (const HostRow& host : reader_.hosts({})) {
+      if (host.retired) {
+        evidence_.retired.push_back(host.name);
+        continue;
       }
-      const Time as_of = visit ? Time(Time::duration(*visit)) : Time::max();
-      if (auto state = reader_.host_state(host, as_of)) add_host(*state, as_of, filter);
+      Time as_of = Time::max();
+      if (only_run_) {
+        Rows visit = database_.query("SELECT time FROM visits WHERE run = ? AND host = ?",
+                                     *only_run_, host.id);
+        if (!visit.next()) continue;
+        as_of = reader_.calendar().settle(*only_run_, visit.time(0));
+      }
+      if (auto state = reader_.host_state(host, as_of, misdated_)) add_host(*state, as_of);
     }
     return std::move(evidence_);
   }
 
  private:
-  using Onsets = std::map<std::array<std::string, 3>, Time>;
+  // One subject of an open or accepted alert.
+  struct Mark {
+    v1::Alert* alert = nullptr;
+    v1::Subject* subject = nullptr;
+    const v1::Acceptance* acceptance = nullptr;
+  };
+  using Marks = std::vector<Mark>;
 
-  static void note_onsets(const v1::Alert& alert, Onsets& onsets) {
-    for (const v1::Subject& subject : alert.affected()) {
-      if (subject.benchmark().empty() || !is_loss(alert)) continue;
-      Time& onset = onsets[{subject.host(), subject.device_id(), subject.benchmark()}];
-      onset = std::max(onset, to_time(alert.first_seen()));
-    }
+  void add_marks(v1::Alert& alert, const v1::Acceptance* acceptance) {
+    for (v1::Subject& subject : *alert.mutable_affected())
+      marks_[subject.host()].push_back({&alert, &subject, acceptance});
   }
 
-  void add_host(HostState& state, Time as_of, const Filter& filter) {
+  void add_host(HostState& state, Time as_of) {
     HostRecord& host = state.record;
+    const Marks& marks = marks_[host.host.name()];
+    for (const auto& [alert, subject, acceptance] : marks) {
+      follow_card(host, *subject);
+      if (subject == &alert->affected(0)) alert->set_device_id(subject->device_id());
+    }
     evidence_.newest = std::max(evidence_.newest, host.last_seen);
     for (std::size_t i = 0; i < host.devices.size(); ++i) {
       DeviceRecord& device = host.devices[i];
-      for (BenchmarkRows& benchmark : reader_.results(state.device_ids[i], filter)) {
+      for (BenchmarkRows& benchmark : reader_.results(state.cards[i], {}, state.last_believed)) {
         std::vector<ResultRow> pinned;
         std::ranges::copy_if(benchmark.rows, std::back_inserter(pinned), [&](const ResultRow& row) {
           return row.comparable() && runs_[row.run].pin != 0;
@@ -87,9 +123,14 @@ class EvidenceReader {
         std::erase_if(benchmark.rows, [&](const ResultRow& row) {
           return row.run != only_run_ && std::max(row.time, runs_[row.run].started_at) > as_of;
         });
-        BenchmarkRecord record = read_benchmark(
-            {host.host.name(), device.device.id(), benchmark.name}, benchmark.rows, pinned);
+        Marks losses;
+        std::ranges::copy_if(marks, std::back_inserter(losses), [&](const Mark& mark) {
+          return is_loss(*mark.alert) && mark.subject->benchmark() == benchmark.name &&
+                 mark.subject->device_id() == device.device.id();
+        });
+        BenchmarkRecord record = read_benchmark(benchmark.name, losses, benchmark.rows, pinned);
         if (record.last_tried == Time() && !record.failure) continue;
+        check_date(benchmark.rows.back(), host);
         evidence_.newest = std::max(evidence_.newest, record.last_tried);
         device.benchmarks.push_back(std::move(record));
       }
@@ -97,9 +138,17 @@ class EvidenceReader {
     evidence_.hosts.push_back(std::move(host));
   }
 
-  BenchmarkRecord read_benchmark(const Onsets::key_type& subject, std::span<const ResultRow> rows,
+  void check_date(const ResultRow& row, HostRecord& host) {
+    if (host.wrong_date || row.time < host.last_round) return;
+    Rows stored = database_.query("SELECT measured_at FROM results WHERE id = ?", row.id);
+    if (stored.next() && std::chrono::abs(stored.time(0) - row.time) > kClockSlack)
+      host.wrong_date = {stored.time(0), row.time};
+  }
+
+  BenchmarkRecord read_benchmark(const std::string& name, const Marks& losses,
+                                 std::span<const ResultRow> rows,
                                  std::span<const ResultRow> pinned) {
-    BenchmarkRecord record{.name = subject.back(), .failure = read_failure(rows)};
+    BenchmarkRecord record{.name = name, .failure = read_failure(rows)};
     std::map<v1::Profile, std::vector<ResultRow>> tracks;
     for (const ResultRow& row : rows) {
       if ((row.flags & kNarrowed) != 0) continue;
@@ -112,9 +161,16 @@ class EvidenceReader {
     for (auto& [profile, members] : tracks) {
       const std::int64_t method = members.back().method;
       std::erase_if(members, [&](const ResultRow& row) { return row.method != method; });
-      thin_out(members, subject);
       Track& track = record.tracks.emplace_back(Track{.profile = profile, .method = method});
+      Time open_since;
+      for (const Mark& mark : losses) {
+        Time& time = mark.acceptance == nullptr ? open_since : track.normal_from;
+        time = std::max(time, start_of(mark, members));
+      }
+      thin_out(members, track.normal_from, open_since);
+      track.samples.reserve(members.size());
       for (const ResultRow& row : members) track.samples.push_back(read_sample(row));
+      read_warnings(members, track);
       const ResultRow* baseline = nullptr;
       for (const ResultRow& row : pinned) {
         if (row.profile != profile || row.method != method) continue;
@@ -125,19 +181,51 @@ class EvidenceReader {
     return record;
   }
 
+  // When an open alert began, or which result was the newest when a person accepted one.
+  Time start_of(const Mark& mark, std::span<const ResultRow> rows) {
+    Time start = to_time(mark.alert->first_seen());
+    if (start > reader_.calendar().horizon()) return {};
+    if (mark.acceptance == nullptr) return start;
+    for (const ResultRow& row : rows) {
+      if (runs_[row.run].started_at <= to_time(mark.acceptance->as_of()))
+        start = std::max(start, row.time);
+    }
+    return start;
+  }
+
+  // Unpacks only the newest result that warns, and those whose conditions do not say.
+  void read_warnings(std::span<const ResultRow> rows, Track& track) {
+    for (std::size_t i = rows.size(); i-- > 0;) {
+      auto& conditions = track.samples[i].conditions;
+      const bool newest = i + 1 == rows.size();
+      if (!conditions->warnings || (newest && !conditions->warnings->empty())) {
+        std::vector<v1::Finding> warnings = collect(outline(rows[i].id).findings());
+        std::erase_if(warnings, std::not_fn(is_health_warning));
+        Conditions completed = *conditions;
+        completed.warnings = collect(warnings, &v1::Finding::code);
+        conditions = std::make_shared<Conditions>(std::move(completed));
+        if (newest) track.warnings = std::move(warnings);
+      }
+      if (conditions->warnings.value_or(std::vector<std::string>()).empty()) return;
+    }
+  }
+
+  v1::BenchmarkResult outline(RowId result) {
+    Rows stored = database_.query("SELECT rest FROM details WHERE id = ?", result);
+    return stored.next() ? unpack_outline(stored.bytes(0)) : v1::BenchmarkResult();
+  }
+
   // Keeps the recent results and an anchor, without which a fault would pass for normal once it
   // had outlasted them: the nights before an open alert began, or else the oldest that count.
-  void thin_out(std::vector<ResultRow>& rows, const Onsets::key_type& subject) const {
+  static void thin_out(std::vector<ResultRow>& rows, Time normal_from, Time open_since) {
     if (rows.size() <= kRecentResults) return;
-    const auto index_at = [&](const Onsets& onsets) -> std::size_t {
-      const auto onset = onsets.find(subject);
-      if (onset == onsets.end()) return 0;
-      return std::ranges::lower_bound(rows, onset->second, {}, &ResultRow::time) - rows.begin();
+    const auto index_at = [&](Time time) -> std::size_t {
+      return std::ranges::lower_bound(rows, time, {}, &ResultRow::time) - rows.begin();
     };
     const std::size_t recent = rows.size() - kRecentResults;
-    const std::size_t good_until = std::max(index_at(open_), kAnchorResults);
+    const std::size_t good_until = std::max(index_at(open_since), kAnchorResults);
     const std::size_t first =
-        std::min(std::max(index_at(accepted_), good_until - kAnchorResults), recent);
+        std::min(std::max(index_at(normal_from), good_until - kAnchorResults), recent);
     rows.erase(rows.begin() + std::min(first + kAnchorResults, recent), rows.begin() + recent);
     rows.erase(rows.begin(), rows.begin() + first);
   }
@@ -158,10 +246,7 @@ class EvidenceReader {
         if (failure.status != v1::STATUS_CORRUPT || !runs_[row.run].remeasure) failure = {};
       }
     }
-    if (failure) {
-      Rows stored = database_.query("SELECT rest FROM details WHERE id = ?", newest);
-      if (stored.next()) failure.error = unpack_outline(stored.bytes(0)).error();
-    }
+    if (failure) failure.error = outline(newest).error();
     return failure;
   }
 
@@ -180,18 +265,18 @@ class EvidenceReader {
 
   Database& database_;
   Reader reader_;
+  Misdated misdated_;
   Evidence evidence_;
   std::unordered_map<RowId, RunRow> runs_;
   std::optional<RowId> only_run_;
-  Onsets accepted_;
-  Onsets open_;
+  std::map<std::string, Marks> marks_;
 };
 
 }  // namespace
 
-Evidence Store::evidence(const Filter& filter, const std::string& run_id) const {
+Evidence Store::evidence(const Moment& moment) const {
   const LockedDatabase locked(*this, Access::kRead);
-  return EvidenceReader(*locked, run_id).read(filter);
+  return EvidenceReader(*locked, moment).read();
 }
 
 }  // namespace clbench::history

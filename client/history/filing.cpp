@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "client/history/calendar.h"
 #include "client/history/digest.h"
 #include "common/model/time.h"
 #include "common/model/version.h"
@@ -37,7 +38,7 @@ FiledResult file_result(const v1::Device& device, v1::BenchmarkResult result, Ti
                     .status = result.status(),
                     .flags = (result.contended() ? kContended : 0) |
                              (result.forced() ? kForced : 0) | (result.narrowed() ? kNarrowed : 0),
-                    .conditions = pack_conditions(device, result.context())};
+                    .conditions = pack_conditions(device, result)};
   filed.packed = pack(std::move(result));
   return filed;
 }
@@ -137,6 +138,9 @@ std::vector<FiledVisit> split_by_run(FiledVisit own) {
       const std::string run_id = result.run_id();
       FiledResult filed = file_result(device, std::move(result), started_at);
       const bool foreign = !run_id.empty() && run_id != own.run.run_id();
+      // The host's clock was behind. One that was ahead shows when the history is read.
+      if (run_id == own.run.run_id() && filed.time < started_at - kClockSlack)
+        filed.time = started_at;
       FiledVisit& visit = foreign ? implied_visit(visits, own, device, run_id, filed.time) : own;
       visit.results.push_back(std::move(filed));
     }

@@ -11,6 +11,7 @@
 #include <limits>
 
 #include "client/history/store.h"
+#include "common/model/findings.h"
 #include "common/model/results.h"
 #include "common/text/text.h"
 
@@ -153,6 +154,7 @@ v1::BenchmarkResult unpack(const v1::BenchmarkResult& layout, std::string_view f
       if (reference != 0) evidence = result.measurements(static_cast<int>(reference - 1));
     }
   }
+  fill_in_audiences(result);
   return std::move(result);
 }
 
@@ -189,13 +191,21 @@ Layout to_layout(const v1::BenchmarkResult& result) {
   return layout;
 }
 
-std::string pack_conditions(const v1::Device& device, const v1::Context& context) {
+std::string pack_conditions(const v1::Device& device, const v1::BenchmarkResult& result) {
+  const v1::Context& context = result.context();
   v1::Device kept;
+  kept.set_pci_address(device.pci_address());
   kept.set_name(device.name());
   kept.set_uuid(device.uuid());
   kept.set_driver_version(context.driver_version().empty() ? device.driver_version()
                                                            : context.driver_version());
-  v1::Context& steady = *kept.add_benchmarks()->mutable_context();
+  v1::BenchmarkResult& outline = *kept.add_benchmarks();
+  // Says that the warnings are listed.
+  outline.set_status(v1::STATUS_OK);
+  for (const v1::Finding& finding : result.findings()) {
+    if (is_health_warning(finding)) outline.add_findings()->set_code(finding.code());
+  }
+  v1::Context& steady = *outline.mutable_context();
   steady.mutable_link()->set_gigatransfers(context.link().gigatransfers());
   steady.mutable_link()->set_width(context.link().width());
   steady.set_kernel_version(context.kernel_version());
@@ -210,7 +220,8 @@ std::string pack_conditions(const v1::Device& device, const v1::Context& context
 Conditions unpack_conditions(std::string_view bytes) {
   const auto device = parse<v1::Device>(bytes);
   require_intact(device.benchmarks_size() == 1);
-  const v1::Context& context = device.benchmarks(0).context();
+  const v1::BenchmarkResult& outline = device.benchmarks(0);
+  const v1::Context& context = outline.context();
   std::string throttling = join(collect(context.throttle_reasons()), ", ");
   if (context.throttled() && throttling.empty()) throttling = "reason unknown";
   return {.model = device.name(),
@@ -220,7 +231,11 @@ Conditions unpack_conditions(std::string_view bytes) {
           .link_gigatransfers = context.link().gigatransfers(),
           .link_width = context.link().width(),
           .throttling = throttling,
-          .numa_binding = context.numa_binding()};
+          .numa_binding = context.numa_binding(),
+          .pci_address = device.pci_address(),
+          .warnings = outline.status() == v1::STATUS_OK
+                          ? std::optional(collect(outline.findings(), &v1::Finding::code))
+                          : std::nullopt};
 }
 
 std::string serialize(const google::protobuf::MessageLite& message) {

@@ -37,7 +37,7 @@ std::vector<double> unpack_intervals(std::string_view intervals,
 Layout to_layout(const v1::BenchmarkResult& result);
 
 // A Device with only the fields that Conditions needs.
-std::string pack_conditions(const v1::Device& device, const v1::Context& context);
+std::string pack_conditions(const v1::Device& device, const v1::BenchmarkResult& result);
 Conditions unpack_conditions(std::string_view bytes);
 
 // Equal messages give equal bytes.

@@ -1,7 +1,9 @@
 // Store::prune.
 #include <algorithm>
 #include <set>
+#include <span>
 
+#include "client/history/alert_state.h"
 #include "client/history/locked_database.h"
 #include "client/history/reader.h"
 #include "common/model/time.h"
@@ -18,22 +20,27 @@ struct Visit {
 
 // Without the good nights before it, a lasting regression would pass for normal.
 std::set<Visit> anchors_of_open_alerts(Database& database, std::vector<v1::Alert> alerts) {
-  std::ranges::move(Reader(database).open_alerts(), std::back_inserter(alerts));
+  std::ranges::move(read_open_alerts(database), std::back_inserter(alerts));
+  std::ranges::move(read_earlier_alerts(database), std::back_inserter(alerts));
+  Reader reader(database);
   std::set<Visit> anchors;
-  for (const v1::Alert& alert : alerts) {
-    if (!is_loss(alert)) continue;
-    for (const v1::Subject& subject : alert.affected()) {
-      for (Rows row = database.query(
-               "SELECT run, host FROM hosts JOIN devices ON host = hosts.id "
-               "JOIN results ON device = devices.id WHERE hosts.name = ? AND devices.name = ? "
-               "AND benchmark = ? AND time < ? AND status = ? AND flags = 0 "
-               "ORDER BY time DESC LIMIT ?",
-               subject.host(), subject.device_id(), subject.benchmark(),
-               to_time(alert.first_seen()), v1::STATUS_OK, kAnchorResults);
-           row.next();) {
-        anchors.insert({row.integer(0), row.integer(1)});
+  const auto spare = [&](const v1::Subject& subject, Time onset) {
+    const auto host = database.integer("SELECT id FROM hosts WHERE name = ?", subject.host());
+    for (const Card& card : reader.lineage(host.value_or(0))) {
+      if (card.device.id() != subject.device_id() &&
+          std::ranges::count(card.former_ids, subject.device_id()) == 0)
+        continue;
+      for (auto& [name, rows] : reader.results(card, {.benchmarks = {subject.benchmark()}})) {
+        std::erase_if(rows,
+                      [&](const auto& row) { return row.time >= onset || !row.comparable(); });
+        for (const ResultRow& row : std::span(rows).last(std::min(rows.size(), kAnchorResults)))
+          anchors.insert({row.run, host.value_or(0)});
       }
     }
+  };
+  for (const v1::Alert& alert : alerts) {
+    if (!is_loss(alert)) continue;
+    for (const v1::Subject& subject : alert.affected()) spare(subject, to_time(alert.first_seen()));
   }
   return anchors;
 }
@@ -85,8 +92,9 @@ v1::HistoryChange Store::prune(const PruneRule& rule) {
     for (Rows row = locked->query(
              "SELECT id FROM runs WHERE started_at < ?1 AND (?2 = 0 OR (started_at, id) < "
              "(SELECT started_at, id FROM runs WHERE NOT remeasure "
-             "ORDER BY started_at DESC, id DESC LIMIT 1 OFFSET ?2 - 1)) ORDER BY started_at",
-             rule.before, rule.keep_runs);
+             "ORDER BY started_at > ?3, started_at DESC, id DESC LIMIT 1 OFFSET ?2 - 1)) "
+             "ORDER BY started_at",
+             rule.before, rule.keep_runs, Reader(*locked).calendar().horizon());
          row.next();) {
       runs.push_back(row.integer(0));
     }
@@ -104,7 +112,9 @@ v1::HistoryChange Store::prune(const PruneRule& rule) {
       "DELETE FROM devices WHERE last_seen < "
       "  coalesce((SELECT min(time) FROM visits WHERE visits.host = devices.host), last_seen + 1)"
       "  AND NOT EXISTS (SELECT 1 FROM results WHERE device = devices.id);"
-      "DELETE FROM hosts WHERE id NOT IN (SELECT host FROM visits);"
+      "DELETE FROM hosts WHERE id NOT IN (SELECT host FROM visits UNION "
+      "  SELECT host FROM retired_hosts);"
+      "DELETE FROM former_names WHERE host NOT IN (SELECT id FROM hosts);"
       "PRAGMA incremental_vacuum");
   locked.commit();
   return change;

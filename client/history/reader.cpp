@@ -10,13 +10,37 @@
 namespace clbench::history {
 namespace {
 
+struct Visit {
+  v1::Host host;
+  Time time;
+  Scope scope = kWhole;
+  std::string selectors;
+  bool remeasure = false;
+};
+
+// Newest first, from after `from` up to `to`. read_visit() takes the rows.
+Rows visits_between(Database& database, RowId host, Time from, Time to) {
+  return database.query(
+      "SELECT description, time, scope, selectors, remeasure, run FROM visits "
+      "JOIN runs ON runs.id = run WHERE host = ? AND time > ? AND time <= ? "
+      "ORDER BY time DESC, visits.rowid DESC",
+      host, from, to);
+}
+
+Visit read_visit(const Rows& row) {
+  return {parse<v1::Host>(row.bytes(0)), row.time(1), static_cast<Scope>(row.integer(2)),
+          row.text(3), row.integer(4) != 0};
+}
+
 // Builds a host's state from its visits, newest first.
 class VisitWalk {
  public:
-  explicit VisitWalk(HostState& state) : state_(state), open_(state.device_ids.size(), true) {}
+  explicit VisitWalk(HostState& state) : state_(state), open_(state.cards.size(), true) {}
 
   // Says whether older visits could still add anything.
-  bool take(v1::Host visit, Time time, Scope scope, std::string_view selectors) {
+  bool take(Visit next) {
+    auto& [visit, time, scope, selectors, remeasure] = next;
+    if (!remeasure) state_.record.last_round = std::max(state_.record.last_round, time);
     const bool reached = !visit.devices().empty();
     // Neither Ctrl-C nor a mistyped --device says anything about the host.
     const bool mute = !reached && (visit.status() == v1::STATUS_CANCELLED ||
@@ -26,7 +50,7 @@ class VisitWalk {
     }
     if (reached && visit.status() != v1::STATUS_CANCELLED) take_listing(time, scope, selectors);
     if (!mute) take_status(std::move(visit), time);
-    return host_open_ || !state_.record.counted || std::ranges::count(open_, true) > 0;
+    return host_open_ || remeasure || !state_.record.counted || std::ranges::count(open_, true) > 0;
   }
 
   bool found_any() const { return described_; }
@@ -72,6 +96,7 @@ class VisitWalk {
     DeviceRecord& record = state_.record.devices[index];
     const auto device = std::ranges::find(visit.devices(), record.device.id(), &v1::Device::id);
     if (device == visit.devices().end()) return;
+    record.first_seen = std::min(record.first_seen, time);
     if (record.last_seen == Time()) {
       record.device = *device;
       record.last_seen = time;
@@ -90,17 +115,6 @@ class VisitWalk {
   bool host_open_ = true;
 };
 
-template <typename Message>
-std::vector<Message> read_messages(Rows rows) {
-  std::vector<Message> messages;
-  while (rows.next()) messages.push_back(parse<Message>(rows.bytes(0)));
-  return messages;
-}
-
-bool admits(const std::vector<std::string>& names, const std::string& name) {
-  return names.empty() || std::ranges::count(names, name) > 0;
-}
-
 }  // namespace
 
 bool passes(const Filter& filter, const Column& column) {
@@ -110,14 +124,16 @@ bool passes(const Filter& filter, const Column& column) {
 }
 
 bool passes_benchmark(const Filter& filter, const std::string& benchmark) {
-  return admits(filter.benchmarks, benchmark);
+  return filter.benchmarks.empty() || std::ranges::count(filter.benchmarks, benchmark) > 0;
 }
 
 std::vector<HostRow> Reader::hosts(const Filter& filter) {
   std::vector<HostRow> hosts;
-  for (Rows row = database_.query("SELECT id, name FROM hosts"); row.next();) {
-    HostRow host{row.integer(0), row.text(1)};
-    if (admits(filter.hosts, host.name)) hosts.push_back(std::move(host));
+  for (Rows row =
+           database_.query("SELECT id, name, id IN (SELECT host FROM retired_hosts) FROM hosts");
+       row.next();) {
+    HostRow host{row.integer(0), row.text(1), row.integer(2) != 0};
+    if (is_chosen_host(filter.hosts, host.name)) hosts.push_back(std::move(host));
   }
   std::ranges::sort(hosts, [](const HostRow& a, const HostRow& b) {
     return ::strverscmp(a.name.c_str(), b.name.c_str()) < 0;
@@ -125,52 +141,83 @@ std::vector<HostRow> Reader::hosts(const Filter& filter) {
   return hosts;
 }
 
-std::optional<HostState> Reader::host_state(const HostRow& host, Time as_of) {
-  HostState state;
-  for (Rows row = database_.query("SELECT id, name, first_seen FROM devices "
-                                  "WHERE host = ? AND first_seen <= ? ORDER BY id",
-                                  host.id, as_of);
-       row.next();) {
-    state.device_ids.push_back(row.integer(0));
+std::optional<HostState> Reader::host_state(const HostRow& host, Time as_of, Misdated misdated) {
+  HostState state{.cards = lineage(host.id, as_of)};
+  const Time horizon = calendar_.horizon();
+  std::erase_if(state.cards, [&](const Card& card) {
+    return card.first_seen > as_of && card.first_seen <= horizon;
+  });
+  for (const Card& card : state.cards) {
     DeviceRecord& record = state.record.devices.emplace_back();
-    record.device.set_id(row.text(1));
-    record.first_seen = row.time(2);
+    record.device.set_id(card.device.id());
+    record.first_seen = card.first_seen;
+    record.former_ids = card.former_ids;
+  }
+
+  std::multimap<Time, Visit, std::greater<>> future;
+  const Time believed(Time::duration(
+      database_
+          .integer("SELECT max(time) FROM visits WHERE host = ? AND time <= ?", host.id, horizon)
+          .value_or(0)));
+  if (misdated == Misdated::kLeftOut && believed != Time()) state.last_believed = believed;
+  for (Rows row = visits_between(database_, host.id, horizon, Time::max()); row.next();) {
+    Visit visit = read_visit(row);
+    const Time placed = visit.time = calendar_.settle(row.integer(5), visit.time);
+    if (placed > as_of) continue;
+    if (placed > believed) state.record.wrong_date = {row.time(1), placed};
+    if (placed <= state.last_believed) future.emplace(placed, std::move(visit));
   }
   VisitWalk walk(state);
-  Rows visit = database_.query(
-      "SELECT description, time, scope, selectors FROM visits WHERE host = ? AND time <= ? "
-      "ORDER BY time DESC, rowid DESC",
-      host.id, as_of);
-  for (bool more = true; more && visit.next();) {
-    more = walk.take(parse<v1::Host>(visit.bytes(0)), visit.time(1),
-                     static_cast<Scope>(visit.integer(2)), visit.bytes(3));
+  Rows row = visits_between(database_, host.id, Time::min(), std::min(as_of, horizon));
+  for (bool more = true, has_row = row.next(); more && (has_row || !future.empty());) {
+    if (has_row && (future.empty() || row.time(1) >= future.begin()->first)) {
+      more = walk.take(read_visit(row));
+      has_row = row.next();
+    } else {
+      more = walk.take(std::move(future.extract(future.begin()).mapped()));
+    }
   }
   if (!walk.found_any()) return std::nullopt;
   state.record.host.set_name(host.name);
   // The visits that listed such a device have been pruned.
-  for (std::size_t i = state.device_ids.size(); i-- > 0;) {
+  for (std::size_t i = state.cards.size(); i-- > 0;) {
     if (state.record.devices[i].last_seen != Time()) continue;
     state.record.devices.erase(state.record.devices.begin() + i);
-    state.device_ids.erase(state.device_ids.begin() + i);
+    state.cards.erase(state.cards.begin() + i);
   }
   return state;
 }
 
-std::vector<BenchmarkRows> Reader::results(RowId device, const Filter& filter) {
+std::vector<BenchmarkRows> Reader::results(const Card& card, const Filter& filter,
+                                           Time last_believed) {
   std::vector<BenchmarkRows> benchmarks;
-  for (Rows row = database_.query(
-           "SELECT benchmark, id, time, run, profile, method, status, flags, layout FROM results "
-           "WHERE device = ? AND time >= ? ORDER BY benchmark, time, run",
-           device, filter.since.value_or(Time::min()));
-       row.next();) {
-    if (benchmarks.empty() || benchmarks.back().name != row.bytes(0)) {
-      benchmarks.push_back({.name = row.text(0)});
+  const auto read = [&](RowId device, const auto& is_wanted) {
+    auto benchmark = benchmarks.end();
+    for (Rows row = database_.query(
+             "SELECT benchmark, id, time, run, profile, method, status, flags, layout FROM results "
+             "WHERE device = ? AND time >= ? ORDER BY benchmark, time, run",
+             device, filter.since.value_or(Time::min()));
+         row.next();) {
+      const RowId run = row.integer(3);
+      const Time time = calendar_.settle(run, row.time(2));
+      if (!is_wanted(run) || (time > last_believed && calendar_.is_misdated(run))) continue;
+      if (benchmark == benchmarks.end() || benchmark->name != row.bytes(0)) {
+        benchmark = std::ranges::find(benchmarks, row.bytes(0), &BenchmarkRows::name);
+        if (benchmark == benchmarks.end()) benchmark = benchmarks.insert(benchmark, {row.text(0)});
+      }
+      benchmark->rows.push_back(
+          {row.integer(1), time, run, static_cast<v1::Profile>(row.integer(4)), row.integer(5),
+           static_cast<v1::Status>(row.integer(6)), row.integer(7), row.integer(8)});
     }
-    benchmarks.back().rows.push_back(
-        {row.integer(1), row.time(2), row.integer(3), static_cast<v1::Profile>(row.integer(4)),
-         row.integer(5), static_cast<v1::Status>(row.integer(6)), row.integer(7), row.integer(8)});
-  }
+  };
+  read(card.id, [&](RowId run) { return !card.runs_of_others.contains(run); });
+  for (const auto& place : card.runs_elsewhere)
+    read(place.first, [&](RowId run) { return place.second.contains(run); });
   std::erase_if(benchmarks, [&](const auto& each) { return !passes_benchmark(filter, each.name); });
+  for (auto& [name, rows] : benchmarks) {
+    if (!std::ranges::is_sorted(rows, {}, &ResultRow::time))
+      std::ranges::stable_sort(rows, {}, &ResultRow::time);
+  }
   std::ranges::sort(benchmarks, {}, [](const BenchmarkRows& each) { return each.rows.front().id; });
   return benchmarks;
 }
@@ -234,13 +281,13 @@ v1::RunSummary Reader::summary(RowId run) {
   return summary;
 }
 
-std::vector<v1::Alert> Reader::open_alerts() {
-  return read_messages<v1::Alert>(database_.query("SELECT content FROM open_alerts ORDER BY id"));
-}
-
-std::vector<v1::Acceptance> Reader::acceptances() {
-  return read_messages<v1::Acceptance>(
-      database_.query("SELECT content FROM acceptances ORDER BY rowid"));
+std::optional<std::pair<std::string, Time>> Reader::newest_run(std::int64_t steps) {
+  Rows run = database_.query(
+      "SELECT name, started_at FROM runs WHERE NOT remeasure "
+      "ORDER BY started_at > ?, started_at DESC, id DESC LIMIT 1 OFFSET ?",
+      calendar_.horizon(), steps);
+  if (!run.next()) return std::nullopt;
+  return std::pair(run.text(0), run.time(1));
 }
 
 }  // namespace clbench::history

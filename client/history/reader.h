@@ -1,11 +1,14 @@
 // The reads that the store's queries share. A Reader lives inside one transaction.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "client/history/calendar.h"
 #include "client/history/database.h"
 #include "client/history/store.h"
 
@@ -14,7 +17,20 @@ namespace clbench::history {
 struct HostRow {
   RowId id = 0;
   std::string name;
+  bool retired = false;
 };
+
+// A row of `devices`, as the card that was last seen there.
+struct Card {
+  RowId id = 0;
+  v1::Device device;
+  Time first_seen;
+  // The runs in which it was in other rows, and in which other cards were in this one.
+  std::map<RowId, std::set<RowId>> runs_elsewhere;
+  std::set<RowId> runs_of_others;
+  std::vector<std::string> former_ids;
+};
+using Lineage = std::vector<Card>;
 
 // A result without its figures, which the index alone provides.
 struct ResultRow {
@@ -40,7 +56,9 @@ struct HostState {
   // Its devices have no benchmarks yet.
   HostRecord record;
   // One for each of those.
-  std::vector<RowId> device_ids;
+  Lineage cards;
+  // Misdated runs that take their place after this are left out.
+  Time last_believed = Time::max();
 };
 
 bool passes(const Filter& filter, const Column& column);
@@ -48,14 +66,21 @@ bool passes_benchmark(const Filter& filter, const std::string& benchmark);
 
 class Reader {
  public:
-  explicit Reader(Database& database) : database_(database) {}
+  explicit Reader(Database& database, Time now = std::chrono::system_clock::now())
+      : database_(database), calendar_(database, now) {}
+
+  const Calendar& calendar() const { return calendar_; }
 
   // By name, with numbers in their natural order.
   std::vector<HostRow> hosts(const Filter& filter);
+  // The host's cards, as they stood at `as_of`.
+  Lineage lineage(RowId host, Time as_of = Time::max());
   // From the visits up to `as_of`. Nothing if there is none.
-  std::optional<HostState> host_state(const HostRow& host, Time as_of = Time::max());
+  std::optional<HostState> host_state(const HostRow& host, Time as_of = Time::max(),
+                                      Misdated misdated = Misdated::kLeftOut);
   // In the order in which they were first stored.
-  std::vector<BenchmarkRows> results(RowId device, const Filter& filter);
+  std::vector<BenchmarkRows> results(const Card& card, const Filter& filter,
+                                     Time last_believed = Time::max());
   // With only the measurements that pass, and nothing if the filter leaves none.
   std::optional<v1::BenchmarkResult> result(RowId id, const Filter& filter);
 
@@ -63,13 +88,14 @@ class Reader {
   const std::shared_ptr<const Conditions>& conditions(RowId id);
 
   v1::RunSummary summary(RowId run);
-  std::vector<v1::Alert> open_alerts();
-  std::vector<v1::Acceptance> acceptances();
+  // The id and start of the newest run but `steps` that was no second measurement.
+  std::optional<std::pair<std::string, Time>> newest_run(std::int64_t steps = 0);
 
  private:
   std::string shape(RowId id);
 
   Database& database_;
+  Calendar calendar_;
   std::unordered_map<RowId, std::shared_ptr<const Layout>> layouts_;
   std::unordered_map<RowId, v1::BenchmarkResult> layout_messages_;
   std::unordered_map<RowId, std::shared_ptr<const Conditions>> conditions_;

@@ -40,10 +40,9 @@ std::set<RowId> matching_runs(Database& database, Reader& reader, Filter filter)
       while (row.next()) runs.insert(row.integer(0));
       continue;
     }
-    Rows device = database.query("SELECT id, description FROM devices WHERE host = ?", host.id);
-    while (device.next()) {
-      if (!is_selected(filter.devices, parse<v1::Device>(device.bytes(1)))) continue;
-      for (const BenchmarkRows& benchmark : reader.results(device.integer(0), filter)) {
+    for (const Card& card : reader.lineage(host.id)) {
+      if (!is_selected(filter.devices, card.device)) continue;
+      for (const BenchmarkRows& benchmark : reader.results(card, filter)) {
         for (const ResultRow& row : benchmark.rows) {
           if (!runs.contains(row.run) && has_column(reader, filter, row.layout)) {
             runs.insert(row.run);
@@ -76,10 +75,8 @@ std::vector<std::string> runs_named(Database& database, const std::string& name)
     return names_of(database.query("SELECT name FROM runs WHERE pin ORDER BY pin DESC LIMIT 1"));
   }
   if (const auto steps = steps_back(name)) {
-    return names_of(database.query(
-        "SELECT name FROM runs WHERE NOT remeasure ORDER BY started_at DESC, id DESC "
-        "LIMIT 1 OFFSET ?",
-        *steps));
+    const auto run = Reader(database).newest_run(*steps);
+    return run ? std::vector{run->first} : std::vector<std::string>();
   }
   return names_of(
       database.query("SELECT name FROM runs WHERE ?1 != '' AND instr(name, ?1) = 1 ORDER BY "
@@ -149,11 +146,12 @@ const ResultRow& newest_telling(const std::vector<ResultRow>& rows) {
 
 Selection select_latest(Reader& reader, const HostState& state, const Filter& filter) {
   Selection selection{.host = state.record.host};
-  for (std::size_t i = 0; i < state.device_ids.size(); ++i) {
+  for (std::size_t i = 0; i < state.cards.size(); ++i) {
     const DeviceRecord& record = state.record.devices[i];
     if (record.absent_since != Time::max()) continue;
     std::vector<RowId> ids;
-    for (const BenchmarkRows& benchmark : reader.results(state.device_ids[i], filter)) {
+    for (const BenchmarkRows& benchmark :
+         reader.results(state.cards[i], filter, state.last_believed)) {
       const ResultRow& row = newest_telling(benchmark.rows);
       if (has_column(reader, filter, row.layout)) ids.push_back(row.id);
     }
@@ -205,9 +203,12 @@ std::optional<ReportPage> Store::run(const std::string& id, const Filter& filter
                          "WHERE run = ? ORDER BY position, name",
                          run.integer(0));
        visit.next();) {
-    if (!filter.hosts.empty() && std::ranges::count(filter.hosts, visit.bytes(1)) == 0) continue;
-    Selection selection = select_visit(*locked, reader, run.integer(0), visit.integer(0),
-                                       parse<v1::Host>(visit.bytes(3)), filter);
+    if (!is_chosen_host(filter.hosts, visit.bytes(1))) continue;
+    auto host = parse<v1::Host>(visit.bytes(3));
+    if (locked->integer("SELECT 1 FROM former_names WHERE host = ?", visit.integer(0)))
+      host.set_name(visit.text(1));
+    Selection selection =
+        select_visit(*locked, reader, run.integer(0), visit.integer(0), std::move(host), filter);
     add_to_page(reader, std::move(selection), visit.time(2), filter, page, out);
   }
   return out;
@@ -218,12 +219,12 @@ ReportPage Store::latest(const Filter& filter, Page page) const {
   Reader reader(*locked);
   ReportPage out;
   out.report.set_schema_version(kSchemaVersion);
-  Rows newest = locked->query(
-      "SELECT name, started_at FROM runs ORDER BY remeasure, started_at DESC, id DESC LIMIT 1");
-  if (!newest.next()) return out;
-  out.report.set_run_id(newest.text(0));
-  *out.report.mutable_started_at() = to_timestamp(newest.time(1));
+  if (const auto newest = reader.newest_run()) {
+    out.report.set_run_id(newest->first);
+    *out.report.mutable_started_at() = to_timestamp(newest->second);
+  }
   for (const HostRow& host : reader.hosts(filter)) {
+    if (host.retired) continue;
     if (const auto state = reader.host_state(host)) {
       add_to_page(reader, select_latest(reader, *state, filter), state->record.last_seen, filter,
                   page, out);
@@ -235,10 +236,10 @@ ReportPage Store::latest(const Filter& filter, Page page) const {
 std::map<std::string, Time> Store::last_successes() const {
   const LockedDatabase locked(*this, Access::kRead);
   std::map<std::string, Time> times;
-  for (Rows row =
-           locked->query("SELECT hosts.name, max(time) FROM hosts JOIN devices ON host = hosts.id "
-                         "JOIN results ON device = devices.id WHERE status = ? GROUP BY hosts.name",
-                         v1::STATUS_OK);
+  for (Rows row = locked->query(
+           "SELECT hosts.name, max(time) FROM hosts JOIN devices ON host = hosts.id "
+           "JOIN results ON device = devices.id WHERE status = ? AND time <= ? GROUP BY hosts.name",
+           v1::STATUS_OK, Reader(*locked).calendar().horizon());
        row.next();) {
     times[row.text(0)] = row.time(1);
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "common/text/errors.h"
 
@@ -91,7 +92,23 @@ CREATE TABLE open_alerts (id TEXT PRIMARY KEY, content BLOB NOT NULL);
 CREATE TABLE acceptances (id TEXT PRIMARY KEY, content BLOB NOT NULL);
 )";
 
-constexpr std::array kMigrations = {kVersion1};
+constexpr std::string_view kVersion2 = R"(
+CREATE TABLE retired_hosts (host INTEGER PRIMARY KEY, since INTEGER NOT NULL);
+-- A report under this name that began before `until` is the host's.
+CREATE TABLE former_names (name TEXT NOT NULL COLLATE NOCASE, host INTEGER NOT NULL,
+                           until INTEGER NOT NULL);
+
+-- See alert_state.h. `checks` has a 0 once the newest results are checked, and a 1 if earlier were.
+CREATE TABLE next_alerts (id TEXT PRIMARY KEY, open INTEGER NOT NULL, content BLOB NOT NULL);
+CREATE TABLE checks (earlier INTEGER PRIMARY KEY);
+
+-- A target is the SHA-256 of what --notify named, since that may hold a secret.
+CREATE TABLE told (target TEXT NOT NULL, id TEXT NOT NULL, content BLOB NOT NULL,
+                   PRIMARY KEY (target, id));
+CREATE TABLE outbox (id INTEGER PRIMARY KEY, target TEXT NOT NULL, content BLOB NOT NULL);
+)";
+
+constexpr std::array kMigrations = {kVersion1, kVersion2};
 
 }  // namespace
 
@@ -117,6 +134,15 @@ std::size_t schema_version(Database& database, Migrations steps) {
         database.path().string(), version, steps.size()));
   }
   return version;
+}
+
+void stand_in_for_new_tables(Database& database, std::size_t version) {
+  if (version == kMigrations.size()) return;
+  database.make_provisional();
+  for (const std::string_view step : migrations().subspan(version)) {
+    database.execute(
+        boost::replace_all_copy(std::string(step), "CREATE TABLE", "CREATE TEMP TABLE"));
+  }
 }
 
 void migrate(Database& database, Migrations steps) {

@@ -20,6 +20,10 @@ std::size_t schema_version(Database& database, Migrations steps = migrations());
 // Takes all the missing steps, or none.
 void migrate(Database& database, Migrations steps = migrations());
 
+// Lets an older file be read as it is, with empty tables in memory for those that it lacks. That
+// works for as long as every step after the first only creates tables.
+void stand_in_for_new_tables(Database& database, std::size_t version);
+
 // The bits of `results.flags`.
 inline constexpr std::int64_t kContended = 1;
 inline constexpr std::int64_t kForced = 2;

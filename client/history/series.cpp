@@ -154,13 +154,10 @@ v1::SeriesList Store::series(const Filter& filter, Page page, std::size_t max_po
   Reader reader(*locked);
   SeriesReader series(*locked, reader, filter, page, max_points);
   for (const HostRow& host : reader.hosts(filter)) {
-    for (Rows row = locked->query("SELECT id, description FROM devices WHERE host = ? ORDER BY id",
-                                  host.id);
-         row.next();) {
-      const auto device = parse<v1::Device>(row.bytes(1));
-      if (!is_selected(filter.devices, device)) continue;
-      for (const BenchmarkRows& benchmark : reader.results(row.integer(0), filter)) {
-        series.add(host.name, device, benchmark);
+    for (const Card& card : reader.lineage(host.id)) {
+      if (!is_selected(filter.devices, card.device)) continue;
+      for (const BenchmarkRows& benchmark : reader.results(card, filter)) {
+        series.add(host.name, card.device, benchmark);
       }
     }
   }

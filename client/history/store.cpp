@@ -1,10 +1,10 @@
-// Opening the history, and what is kept beside the runs: baselines, acceptances and open alerts.
+// Opening the history, and its pinned baselines.
 #include "client/history/store.h"
 
 #include <fmt/format.h>
 
+#include "client/history/alert_state.h"
 #include "client/history/locked_database.h"
-#include "client/history/packing.h"
 #include "client/history/reader.h"
 #include "client/history/schema.h"
 #include "common/os/system.h"
@@ -31,12 +31,9 @@ std::unique_ptr<Database> open_for_reading(const fs::path& path) {
     auto database =
         std::make_unique<Database>(path, frozen ? Database::Mode::kFrozen : Database::Mode::kRead);
     const std::size_t version = schema_version(*database);
-    if (version == migrations().size()) return database;
-    if (version != 0 && is_writable(path)) return open_for_writing(path);
     if (version != 0) {
-      throw UsageError(fmt::format(
-          "the history {} has an older schema; run `clbench-client history` once as its owner",
-          path.string()));
+      stand_in_for_new_tables(*database, version);
+      return database;
     }
   }
   auto stand_in = std::make_unique<Database>(path, Database::Mode::kStandIn);
@@ -104,7 +101,7 @@ v1::BaselineList Store::baselines() const {
   for (Rows row = locked->query("SELECT id FROM runs WHERE pin ORDER BY pin DESC"); row.next();) {
     *list.add_runs() = reader.summary(row.integer(0));
   }
-  for (v1::Acceptance& acceptance : reader.acceptances()) {
+  for (v1::Acceptance& acceptance : read_acceptances(*locked)) {
     *list.add_accepted() = std::move(acceptance);
   }
   return list;
@@ -123,15 +120,6 @@ void Store::pin(const std::string& run_id) {
   locked.commit();
 }
 
-void Store::accept(const v1::Alert& alert, Time now) {
-  v1::Acceptance acceptance;
-  *acceptance.mutable_alert() = alert;
-  *acceptance.mutable_accepted_at() = to_timestamp(now);
-  LockedDatabase locked(*this, Access::kWrite);
-  locked->change("REPLACE INTO acceptances VALUES (?, ?)", alert.id(), Blob{serialize(acceptance)});
-  locked.commit();
-}
-
 std::size_t Store::unpin(const std::string& id) {
   LockedDatabase locked(*this, Access::kWrite);
   const std::size_t dropped =
@@ -139,27 +127,6 @@ std::size_t Store::unpin(const std::string& id) {
       locked->change("DELETE FROM acceptances WHERE ? IN ('', id)", id);
   locked.commit();
   return dropped;
-}
-
-std::vector<v1::Alert> Store::open_alerts() const {
-  const LockedDatabase locked(*this, Access::kRead);
-  return Reader(*locked).open_alerts();
-}
-
-void Store::update_alerts(const v1::CheckReport& report) {
-  LockedDatabase locked(*this, Access::kWrite);
-  for (const v1::Alert& alert : report.resolved()) {
-    locked->change("DELETE FROM open_alerts WHERE id = ?", alert.id());
-  }
-  for (const auto* alerts : {&report.alerts(), &report.muted()}) {
-    for (const v1::Alert& alert : *alerts) {
-      locked->change(
-          "INSERT INTO open_alerts VALUES (?1, ?2) "
-          "ON CONFLICT DO UPDATE SET content = ?2 WHERE content != ?2",
-          alert.id(), Blob{serialize(alert)});
-    }
-  }
-  locked.commit();
 }
 
 }  // namespace clbench::history

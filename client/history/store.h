@@ -43,7 +43,7 @@ enum class Access {
 
 // An empty field lets everything through.
 struct Filter {
-  // Exact names.
+  // Whole names, in any case.
   std::vector<std::string> hosts;
   // Selectors, as for `--device`.
   std::vector<std::string> devices;
@@ -90,6 +90,21 @@ struct PruneRule {
   std::vector<v1::Alert> alerts;
 };
 
+// What to do with runs dated in the future that would be a host's newest.
+enum class Misdated { kLeftOut, kCounted };
+
+struct Moment {
+  // As of the end of this run, if it is not empty.
+  std::string run_id;
+  Time now = std::chrono::system_clock::now();
+  Misdated misdated = Misdated::kLeftOut;
+};
+
+struct QueuedNotice {
+  std::int64_t id = 0;
+  v1::Notice notice;
+};
+
 class Database;
 
 // history.db in the state folder.
@@ -134,8 +149,8 @@ class Store {
   std::optional<ReportPage> run(const std::string& id, const Filter& filter = {},
                                 Page page = {}) const;
 
-  // Each host, by name, with its newest status and the newest result of each device and benchmark.
-  // A narrowed, skipped or cancelled result does not displace a whole one.
+  // Each host in service, by name, with its newest status and the newest result of each device and
+  // benchmark. A narrowed, skipped or cancelled result does not displace a whole one.
   ReportPage latest(const Filter& filter = {}, Page page = {}) const;
 
   // Each series has its newest `max_points` points.
@@ -148,8 +163,16 @@ class Store {
   // Differs after any change to the history, by any process. Cheap enough to key a cache on.
   std::uint64_t revision() const;
 
-  // What `check` judges, as of the end of the run `run_id` if that is not empty.
-  Evidence evidence(const Filter& filter = {}, const std::string& run_id = {}) const;
+  // What `check` judges.
+  Evidence evidence(const Moment& moment = {}) const;
+
+  v1::HostList hosts(const Filter& filter = {}) const;
+  std::vector<std::string> retired_hosts() const;
+  // These throw UsageError if there is no such host. Renaming joins its past to that of a host
+  // which has the new name already. The other two say whether anything changed.
+  void rename_host(const std::string& name, const std::string& new_name, Time now);
+  bool retire_host(const std::string& name, Time now);
+  bool restore_host(const std::string& name);
 
   v1::BaselineList baselines() const;
   void pin(const std::string& run_id);
@@ -158,8 +181,14 @@ class Store {
   std::size_t unpin(const std::string& id = {});
 
   std::vector<v1::Alert> open_alerts() const;
-  // Remembers the alerts that are open, so that the next check keeps their ids and references.
+  // Remembers the alerts that are open, so that checks of later results keep their ids.
   void update_alerts(const v1::CheckReport& report);
+
+  // Queues the report's alerts that `target` has not heard of, and those that it has and that are
+  // no longer open. The outbox is oldest first.
+  void queue_news(const std::string& target, const v1::CheckReport& report);
+  std::vector<QueuedNotice> outbox(const std::string& target) const;
+  void mark_delivered(const QueuedNotice& notice);
 
  private:
   friend class LockedDatabase;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "client/history/packing.h"
+#include "common/model/findings.h"
 
 namespace clbench::history {
 
@@ -13,7 +14,18 @@ std::string Column::key() const {
 }
 
 bool is_loss(const v1::Alert& alert) {
-  return alert.kind() == kRegression || alert.kind() == kExpectation;
+  return alert.kind() == kRegression || slows_the_device(alert.code()) ||
+         (alert.kind() == kExpectation && alert.code().empty());
+}
+
+bool Conditions::warns_of(const std::string& code) const {
+  return warnings && std::ranges::count(*warnings, code) > 0;
+}
+
+bool is_same_model(const std::string& one, const std::string& other) {
+  // Older agents call a "Radeon RX 7900 XTX (gfx1100)" just "gfx1100".
+  return one.substr(0, one.find(" (")) == other.substr(0, other.find(" (")) ||
+         one.ends_with(" (" + other + ")") || other.ends_with(" (" + one + ")");
 }
 
 std::vector<Change> changes_between(const Conditions& before, const Conditions& after) {
@@ -24,15 +36,17 @@ std::vector<Change> changes_between(const Conditions& before, const Conditions& 
     if (old != now && old != T{} && now != T{})
       changes.push_back({kind, fmt::format(text, old, now)});
   };
-  // Older agents call a "Radeon RX 7900 XTX (gfx1100)" just "gfx1100".
-  const bool renamed = after.model.ends_with(" (" + before.model + ")") ||
-                       before.model.ends_with(" (" + after.model + ")");
-  if (!renamed) note(Change::kCard, "card swapped, {} -> {}", before.model, after.model);
-  if (changes.empty()) note(Change::kCard, "card swapped, uuid {} -> {}", before.uuid, after.uuid);
+  // A new driver may give the same card another UUID, or other versions in its name's brackets.
+  const bool same_uuid = !after.uuid.empty() && after.uuid == before.uuid;
+  if (!same_uuid && !is_same_model(before.model, after.model))
+    note(Change::kCard, "card swapped, {} -> {}", before.model, after.model);
+  if (changes.empty() && before.driver == after.driver)
+    note(Change::kCard, "card swapped, uuid {} -> {}", before.uuid, after.uuid);
   note(Change::kSoftware, "driver {} -> {}", before.driver, after.driver);
   note(Change::kSoftware, "kernel {} -> {}", before.kernel, after.kernel);
   note(Change::kLink, "link x{} -> x{}", before.link_width, after.link_width);
   note(Change::kLink, "link {} -> {} GT/s", before.link_gigatransfers, after.link_gigatransfers);
+  note(Change::kPlacement, "address {} -> {}", before.pci_address, after.pci_address);
   note(Change::kPlacement, "NUMA binding '{}' -> '{}'", before.numa_binding, after.numa_binding);
   if (before.throttling != after.throttling) {
     changes.push_back({Change::kThrottling, after.throttling.empty()
@@ -55,7 +69,7 @@ Evidence evidence_of(const v1::Report& report, Time night) {
         Sample sample{.time = night,
                       .layout = std::make_shared<Layout>(to_layout(result)),
                       .conditions = std::make_shared<Conditions>(
-                          unpack_conditions(pack_conditions(device, result.context())))};
+                          unpack_conditions(pack_conditions(device, result)))};
         for (const v1::Measurement& each : result.measurements())
           sample.values.push_back(has_figure(&each) ? static_cast<float>(each.value()) : NAN);
         record.benchmarks.push_back(

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,7 +49,14 @@ struct Conditions {
   // The reasons, or empty if the device was not throttled.
   std::string throttling;
   std::string numa_binding;
+  std::string pci_address;
+  // The codes of the result's warnings for administrators. Release 1.0.0 did not store them here.
+  std::optional<std::vector<std::string>> warnings;
+
+  bool warns_of(const std::string& code) const;
 };
+
+bool is_same_model(const std::string& one, const std::string& other);
 
 struct Change {
   enum Kind { kCard, kSoftware, kLink, kPlacement, kThrottling };
@@ -81,6 +89,10 @@ struct Track {
   std::vector<Sample> samples;
   // The result in the pinned baseline. It has no layout if there is none.
   Sample baseline;
+  // Earlier results do not count as normal, because a person accepted what came then.
+  Time normal_from;
+  // The newest result's warnings for administrators.
+  std::vector<v1::Finding> warnings;
 };
 
 // A failure that has not been followed by a success.
@@ -116,7 +128,16 @@ struct DeviceRecord {
   Time status_since;
   // The first of the later runs that reached the host without it, and should have had it.
   Time absent_since = Time::max();
+  // The ids that the card had at other addresses.
+  std::vector<std::string> former_ids;
   std::vector<BenchmarkRecord> benchmarks;
+};
+
+// A date that cannot be right.
+struct WrongDate {
+  Time stated;
+  // About when it really was.
+  Time placed;
 };
 
 struct HostRecord {
@@ -129,6 +150,10 @@ struct HostRecord {
   bool counted = false;
   // The last run that reached it and was not selective. Zero if no recent one was.
   Time last_survey;
+  // The last run that tried it, other than for a second measurement.
+  Time last_round;
+  // Set if its newest results have one.
+  std::optional<WrongDate> wrong_date;
   std::vector<DeviceRecord> devices;
 };
 
@@ -140,8 +165,16 @@ struct Evidence {
   // When the newest thing in it happened.
   Time newest;
   std::vector<HostRecord> hosts;
+  // The names of the hosts that are left out for being retired.
+  std::vector<std::string> retired;
+  // As the checks before the newest results left them. What a check finds now is not among them,
+  // so that checking twice gives the same answer.
   std::vector<v1::Alert> open_alerts;
+  bool was_checked = false;
   std::vector<v1::Acceptance> accepted;
+  // Runs that are dated in the future, and whether they are most of the history.
+  std::size_t future_runs = 0;
+  bool mostly_future = false;
 };
 
 // A report's comparable results, as a history of one night.

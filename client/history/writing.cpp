@@ -1,8 +1,10 @@
 // Store::record and Store::import.
 #include <algorithm>
 
+#include "client/history/alert_state.h"
 #include "client/history/digest.h"
 #include "client/history/filing.h"
+#include "client/history/hosts.h"
 #include "client/history/locked_database.h"
 #include "common/model/results.h"
 #include "common/model/time.h"
@@ -23,7 +25,7 @@ class Writer {
   void add(const FiledVisit& visit) {
     const Time time = to_time(visit.run.started_at());
     const RowId run = add_run(visit, time);
-    const RowId host = add_host(visit.host);
+    const RowId host = add_host(visit.host, time);
     std::map<std::string, RowId> devices;
     for (const v1::Device& device : visit.host.devices()) {
       devices[device.id()] = add_device(host, device, time);
@@ -36,6 +38,7 @@ class Writer {
       failed = failed || is_failure(result.status);
     }
     add_visit(run, host, visit, added, failed);
+    if (change_.hosts() + change_.results() > 0) begin_new_round(database_);
   }
 
   const v1::HistoryChange& change() const { return change_; }
@@ -59,8 +62,12 @@ class Writer {
     return *id;
   }
 
-  RowId add_host(const v1::Host& host) {
-    const auto id = database_.integer("SELECT id FROM hosts WHERE name = ?", host.name());
+  RowId add_host(const v1::Host& host, Time time) {
+    // A later report under a former name is from another host.
+    auto id = database_.integer(
+        "SELECT host FROM former_names WHERE name = ? AND until > ? ORDER BY until", host.name(),
+        time);
+    if (!id) id = find_host(database_, host.name());
     if (id) return *id;
     // A host that does not answer cannot give its name, so it may come under its address.
     if (host.devices().empty() && !host.address().empty() &&

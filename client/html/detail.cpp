@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "common/model/findings.h"
 #include "common/model/results.h"
 #include "common/text/text.h"
 #include "common/text/units.h"
@@ -107,7 +108,8 @@ Occasion occasion_of(const TrendPoint& point) {
 
 json::object finding_json(const v1::Finding& finding) {
   return {{"code", finding.code()},
-          {"warning", finding.severity() == v1::SEVERITY_WARNING},
+          {"warning", is_health_warning(finding)},
+          {"costly", finding.severity() == v1::SEVERITY_WARNING},
           {"message", finding.message()},
           {"advice", finding.advice()}};
 }

@@ -6,6 +6,7 @@
 #include "client/html/detail.h"
 #include "client/html/page.h"
 #include "client/html/page_json.h"
+#include "common/model/findings.h"
 #include "common/model/results.h"
 #include "common/model/version.h"
 #include "common/text/units.h"
@@ -31,7 +32,8 @@ json::object alert_json(const v1::Alert& alert) {
           {"device", alert.device_id()},
           {"message", alert.message()},
           {"affected", array_of(places, place_json)},
-          {"since", alert.first_seen().seconds()}};
+          {"since", alert.first_seen().seconds()},
+          {"isNew", alert.new_()}};
 }
 
 json::value check_json(const v1::CheckReport* check) {
@@ -39,6 +41,7 @@ json::value check_json(const v1::CheckReport* check) {
   return json::object{
       {"alerts", array_of(check->alerts(), alert_json)},
       {"muted", array_of(check->muted(), alert_json)},
+      {"watched", array_of(check->watched(), alert_json)},
       {"inconclusive",
        array_of(check->inconclusive() | std::views::take(kMostInconclusive), alert_json)},
       {"inconclusiveCount", check->inconclusive_size()}};
@@ -100,7 +103,7 @@ json::object cell_json(const v1::Device& device, const Cell& cell) {
 
 json::object row_json(const Row& row) {
   const v1::Device& device = *row.device;
-  std::map<std::string, v1::Severity> worst;
+  std::map<std::string, bool> unwell;
   json::array problems;
   std::int64_t newest = 0;
   if (const std::string own = problem(device.status(), device.error()); !own.empty())
@@ -110,12 +113,11 @@ json::object row_json(const Row& row) {
     if (is_failure(result.status()))
       problems.emplace_back(result.name() + " " + problem(result.status(), result.error()));
     for (const v1::Finding& finding : result.findings())
-      worst[finding.code()] = std::max(worst[finding.code()], finding.severity());
+      unwell[finding.code()] |= is_health_warning(finding);
   }
   json::array warnings;
   json::array notes;
-  for (const auto& [code, severity] : worst)
-    (severity == v1::SEVERITY_WARNING ? warnings : notes).emplace_back(code);
+  for (const auto& [code, warns] : unwell) (warns ? warnings : notes).emplace_back(code);
   return {{"host", row.host_index},
           {"id", device.id()},
           {"name", device.name()},
@@ -129,17 +131,20 @@ json::object row_json(const Row& row) {
           {"cells", array_of(row.cells, std::bind_front(cell_json, std::cref(device)))}};
 }
 
-// Warnings first, each code once.
+// Warnings, then advice, then notes; each code once.
 json::array findings_json(const std::vector<Row>& rows) {
   struct Shared {
     const v1::Finding* first = nullptr;
     std::set<std::int64_t> rows;
   };
-  std::map<std::pair<bool, std::string>, Shared> findings;
+  std::map<std::pair<int, std::string>, Shared> findings;
   for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
     for (const v1::BenchmarkResult& result : rows[row].device->benchmarks()) {
       for (const v1::Finding& finding : result.findings()) {
-        const std::pair key(finding.severity() != v1::SEVERITY_WARNING, finding.code());
+        const std::pair key(is_health_warning(finding)                   ? 0
+                            : finding.severity() == v1::SEVERITY_WARNING ? 1
+                                                                         : 2,
+                            finding.code());
         findings.try_emplace(key, Shared{&finding}).first->second.rows.insert(row);
       }
     }

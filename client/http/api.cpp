@@ -132,14 +132,18 @@ Response alerts(const v1::CheckReport& check, const Target& target, const Query&
   v1::CheckReport report = analysis::filtered(check, query.filter);
   report.clear_checked();
   Extent extent{query.page.limit, static_cast<std::size_t>(report.alerts_size())};
-  for (auto* list : {report.mutable_alerts(), report.mutable_inconclusive(), report.mutable_muted(),
-                     report.mutable_resolved()}) {
-    const std::size_t size = list->size();
+  const auto cut = [&](auto& list) {
+    const std::size_t size = list.size();
     extent.longest = std::max(extent.longest, size);
-    const auto at = [&](std::size_t index) { return list->begin() + std::min(index, size); };
-    list->erase(at(query.page.offset + query.page.limit), list->end());
-    list->erase(list->begin(), at(query.page.offset));
+    const auto at = [&](std::size_t index) { return list.begin() + std::min(index, size); };
+    list.erase(at(query.page.offset + query.page.limit), list.end());
+    list.erase(list.begin(), at(query.page.offset));
+  };
+  for (auto* list : {report.mutable_alerts(), report.mutable_inconclusive(), report.mutable_muted(),
+                     report.mutable_resolved(), report.mutable_watched()}) {
+    cut(*list);
   }
+  cut(*report.mutable_blind_spots());
   return paged(report, target, query, extent);
 }
 

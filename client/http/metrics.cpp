@@ -4,6 +4,7 @@
 #include "client/http/overview.h"
 #include "common/model/results.h"
 #include "common/model/version.h"
+#include "common/text/text.h"
 #include "common/text/units.h"
 
 namespace clbench::http {
@@ -40,7 +41,7 @@ constexpr Gauge kMeasured{"clbench_benchmark_measured_timestamp_seconds",
 constexpr Gauge kDuration{"clbench_benchmark_duration_seconds", "How long that result took."};
 constexpr Gauge kContended{"clbench_benchmark_contended",
                            "1 if that result was contended or forced."};
-constexpr Gauge kFinding{"clbench_finding", "1 for each finding of the newest results."};
+constexpr Gauge kFindings{"clbench_finding", "1 for each finding of the newest results."};
 constexpr Gauge kAlert{"clbench_alert", "Open alerts, by the subject that is worst hit."};
 constexpr Gauge kAlerts{"clbench_alerts", "Open alerts of each kind."};
 constexpr Gauge kInconclusive{"clbench_inconclusive_checks", "What could not be judged yet."};
@@ -107,7 +108,7 @@ void add_result(Exposition& out, const Labels& device, const v1::BenchmarkResult
   out.set(kContended, labels, is_disturbed(result));
   for (const v1::Finding& finding : result.findings()) {
     const char* severity = finding.severity() == v1::SEVERITY_WARNING ? "warning" : "note";
-    out.set(kFinding, with(labels, {{"code", finding.code()}, {"severity", severity}}), 1);
+    out.set(kFindings, with(labels, {{"code", finding.code()}, {"severity", severity}}), 1);
   }
   for (const v1::Measurement& measurement : result.measurements()) {
     add_measurement(out, device, result, measurement);
@@ -157,7 +158,7 @@ void add_host(Exposition& out, const Overview& overview, const v1::Host& host) {
   out.set(kHost, info, 1);
   out.set(kHostUp, labels, !is_failure(host.status()));
   out.set(kExpected, labels,
-          !overview.expected_hosts || overview.expected_hosts->contains(host.name()));
+          !overview.expected_hosts || overview.expected_hosts->contains(to_lower(host.name())));
   const auto success = overview.last_successes.find(host.name());
   out.set(kLastSuccess, labels,
           success == overview.last_successes.end() ? 0 : unix_seconds(success->second));
@@ -170,8 +171,8 @@ void add_host(Exposition& out, const Overview& overview, const v1::Host& host) {
 
 void add_alerts(Exposition& out, const v1::CheckReport& check) {
   // A kind with no alerts is 0, not absent, so that a graph of it has a line.
-  std::map<std::string_view, int> kinds = {
-      {kRegression, 0}, {kOutlier, 0}, {kMissing, 0}, {kFailed, 0}, {kExpectation, 0}};
+  std::map<std::string_view, int> kinds = {{kRegression, 0}, {kOutlier, 0},     {kMissing, 0},
+                                           {kFailed, 0},     {kExpectation, 0}, {kFinding, 0}};
   std::map<Labels, int> subjects;
   for (const v1::Alert& alert : check.alerts()) {
     ++kinds[alert.kind()];

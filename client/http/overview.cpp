@@ -6,6 +6,7 @@
 #include "common/model/time.h"
 #include "common/os/files.h"
 #include "common/text/errors.h"
+#include "common/text/text.h"
 #include "common/transport/x509.h"
 
 namespace clbench::http {
@@ -42,7 +43,8 @@ Overview load_overview(const Sources& sources) {
     options.inventory = &inventory;
     overview.expected_hosts.emplace();
     for (const InventoryHost& host : inventory.hosts) {
-      if (!host.optional && !host.is_muted(options.now)) overview.expected_hosts->insert(host.name);
+      if (!host.optional && !host.is_muted(options.now))
+        overview.expected_hosts->insert(to_lower(host.name));
     }
   }
   const history::Store store(sources.history, history::Access::kRead);

@@ -30,7 +30,7 @@ struct Overview {
   v1::CheckReport check;
   std::map<std::string, Time> last_successes;
   // Hosts whose silence is a fault: those in the inventory that are neither optional nor muted.
-  // Without an inventory, every host.
+  // In lower case. Without an inventory, every host.
   std::optional<std::set<std::string>> expected_hosts;
   std::optional<Time> last_run;
   std::optional<Time> client_certificate_expiry;

@@ -39,12 +39,22 @@ struct Floor {
   bool operator==(const Floor&) const = default;
 };
 
+// The devices that `selector` selects, or all if it is empty, have one of these driver versions.
+// "580" also stands for 580.178.04, and `*` for any text.
+struct ExpectedDriver {
+  std::string selector;
+  std::vector<std::string> versions;
+
+  bool operator==(const ExpectedDriver&) const = default;
+};
+
 struct Expectations {
   std::vector<ExpectedDevices> devices;
   // The least width and speed of each device's PCIe link under load.
   std::optional<std::uint32_t> link_width;
   std::optional<double> link_gigatransfers;
   std::vector<Floor> floors;
+  std::vector<ExpectedDriver> drivers;
 
   bool operator==(const Expectations&) const = default;
 };

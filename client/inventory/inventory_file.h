@@ -28,6 +28,7 @@ struct Settings {
   std::optional<std::uint32_t> link_width;
   std::optional<double> link_gigatransfers;
   std::vector<Floor> floors;
+  std::optional<std::vector<ExpectedDriver>> drivers;
   std::optional<bool> optional;
   std::optional<bool> import_only;
   std::optional<std::chrono::system_clock::time_point> muted_until;

@@ -112,22 +112,27 @@ class Layers {
     Expectations expect{.link_width = greatest(&Settings::link_width),
                         .link_gigatransfers = greatest(&Settings::link_gigatransfers)};
     add_floors(defaults_, expect.floors);
-    std::optional<std::vector<ExpectedDevices>> devices;
-    for (const Section* group : listing_.groups) {
-      add_floors(group->settings, expect.floors);
-      if (const auto& more = group->settings.expected_devices) {
-        if (!devices) devices.emplace();
-        devices->insert(devices->end(), more->begin(), more->end());
-      }
-    }
+    for (const Section* group : listing_.groups) add_floors(group->settings, expect.floors);
     for (const Section* section : listing_.own) add_floors(section->settings, expect.floors);
-    if (const auto stated = own(&Settings::expected_devices)) devices = stated;
-    if (!devices) devices = defaults_.expected_devices;
-    if (devices) expect.devices = *devices;
+    expect.devices = demands(&Settings::expected_devices);
+    expect.drivers = demands(&Settings::drivers);
     return expect;
   }
 
  private:
+  // The host's own, or else those of all its groups together, or else the file's.
+  template <typename Demand>
+  std::vector<Demand> demands(std::optional<std::vector<Demand>> Settings::* setting) const {
+    if (const auto stated = own(setting)) return *stated;
+    std::optional<std::vector<Demand>> all;
+    for (const Section* group : listing_.groups) {
+      if (const auto& more = group->settings.*setting) {
+        if (!all) all.emplace();
+        all->insert(all->end(), more->begin(), more->end());
+      }
+    }
+    return all.value_or((defaults_.*setting).value_or(std::vector<Demand>()));
+  }
   // Of several tables for one host, such as a range's and its own, the last counts.
   template <typename Value>
   std::optional<Value> own(std::optional<Value> Settings::* setting) const {

@@ -194,10 +194,20 @@ std::vector<ExpectedDevices> read_expected_devices(const Field& field) {
   return devices;
 }
 
+// A version, a list of them, or a table of selectors and either.
+std::vector<ExpectedDriver> read_expected_drivers(const Field& field) {
+  if (!field.node->is_table()) return {{"", field.texts()}};
+  return collect(field.fields(), [](const Field& entry) {
+    return ExpectedDriver{clean_text(entry.key), entry.texts()};
+  });
+}
+
 void read_expectations(const Field& table, Settings& settings) {
   for (const Field& field : table.fields()) {
     if (field.key == "devices") {
       settings.expected_devices = read_expected_devices(field);
+    } else if (field.key == "driver") {
+      settings.drivers = read_expected_drivers(field);
     } else if (field.key == "link_width") {
       settings.link_width = field.count();
     } else if (field.key == "link_gigatransfers") {
@@ -205,7 +215,7 @@ void read_expectations(const Field& table, Settings& settings) {
     } else if (field.key == "floors") {
       for (const Field& item : field.items()) settings.floors.push_back(read_floor(item));
     } else {
-      field.reject_key({"devices", "link_width", "link_gigatransfers", "floors"});
+      field.reject_key({"devices", "driver", "link_width", "link_gigatransfers", "floors"});
     }
   }
 }

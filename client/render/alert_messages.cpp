@@ -17,6 +17,7 @@ namespace {
 using namespace analysis::reason;
 
 constexpr std::size_t kMostHostsNamed = 5;
+constexpr std::size_t kMostFiguresNamed = 3;
 
 std::string missing(const std::vector<v1::Device>& gone) {
   std::vector<std::string> names;
@@ -58,7 +59,7 @@ struct Wording {
   std::string operator()(EmptyHistory) const { return "the history holds no results"; }
   std::string operator()(ScheduleStopped why) const {
     return "nothing has been recorded from any host for " + format_age(why.age) +
-           "; is the nightly run still scheduled?";
+           "; is the nightly run still scheduled, and this machine's clock right?";
   }
   std::string operator()(NeverMeasured why) const {
     return why.import_only ? "no report of the host has been imported"
@@ -88,8 +89,9 @@ struct Wording {
     }
     return list_words(parts) + missing(why.gone);
   }
-  std::string operator()(DeviceGone why) const {
-    return "the device is gone; it was last seen " + format_age(why.age) + " ago";
+  std::string operator()(const DeviceGone& why) const {
+    return "the device is gone; it was last seen " + format_utc(why.last_seen) +
+           (why.now_in.empty() ? "" : ", and is now in " + why.now_in);
   }
   std::string operator()(const DeviceDown& why) const {
     return "the device is not working, " + status_words(why.status, why.error);
@@ -111,12 +113,36 @@ struct Wording {
     return "no usable result of " + list_words(benchmarks(0)) + " for " + format_age(why.age);
   }
 
+  std::string operator()(const HeadlinesLost& why) const {
+    return alert.benchmark() + " no longer measures " +
+           list_words(collect(why.columns, describe_series), kMostFiguresNamed);
+  }
+  std::string operator()(const WrongDriver& why) const {
+    return fmt::format("the driver's version is {}, but the inventory expects {}",
+                       why.found.empty() ? "unknown" : why.found, join(why.expected, " or "));
+  }
+  std::string operator()(const WrongClock& why) const {
+    const bool ahead = why.date.stated > why.date.placed;
+    return fmt::format(
+        "a clock is wrong: results are dated {}, which is {}{}. Check the clocks of {} and of this "
+        "machine",
+        format_utc(why.date.stated), ahead ? "in the future" : "before their run began",
+        alert.affected_size() > 1 ? ", on " + counted(alert.affected_size(), "host") : "",
+        list_words(collect(alert.affected(), &v1::Subject::host), kMostHostsNamed));
+  }
+  std::string operator()(HistoryAhead why) const {
+    return fmt::format(
+        "a clock is wrong: most of the history, {}, is dated in the future. This machine's clock "
+        "is behind, or the one that dated them was ahead",
+        counted(why.runs, "run"));
+  }
+
   std::string operator()(const Regression& why) const {
-    std::string fall = fall_words(figure, why.pinned ? "the baseline's " : "the usual ");
-    if (why.spread <= 0) return fall;
-    return fall + " ±" +
-           (figure.column.unit == unit::kRatio ? fmt::format("{:.2g}", why.spread)
-                                               : format_percent(why.spread));
+    return fall_words(figure, why.pinned ? "the baseline's " : "the usual ");
+  }
+  std::string operator()(const Warning& why) const {
+    const std::string text = why.code + ": " + why.message + " " + why.advice;
+    return text.substr(0, text.find_last_not_of(". ") + 1);
   }
   std::string operator()(const Outlier& why) const {
     return fmt::format("{} on {} others of its model and link", fall_words(figure, ""), why.peers);
@@ -132,41 +158,43 @@ struct Wording {
            link_words(why.expected);
   }
   std::string operator()(const PoorFigures& why) const {
-    std::string text = Wording{alert, why.figure}(why.worst) + ".";
-    if (why.more_figures > 0) {
-      const char* const noun =
-          std::holds_alternative<ShortLink>(why.worst) ? "figure" : "more figure";
-      text += " It also shows in " + counted(why.more_figures, noun) + " of " +
+    const bool quoted = alert.has_value();
+    std::string text = Wording{alert, quoted ? why.figures.front() : Figure()}(why.worst) + ".";
+    if (const std::size_t more = why.figures.size() - (quoted ? 1 : 0); more > 0) {
+      text += " It also shows in " + counted(more, quoted ? "more figure" : "figure") + " of " +
               list_words(why.benchmarks) + ".";
     }
     if (why.also_outlier) text += " Others of its model and link do better.";
     const auto& changes = alert.changes();
     if (!changes.empty()) text += " Also changed: " + join(collect(changes), "; ") + ".";
     if (why.more_devices == 0) return text;
+    const std::string others = counted(why.more_devices, "more device");
+    const std::string hosts = list_words(why.hosts, kMostHostsNamed);
+    if (alert.kind() == kFinding)
+      return fmt::format("{} The same driver shows it on {}, on {}.", text, others, hosts);
     if (changes.empty())
-      return text + fmt::format(" In the same night {} more devices of this host fell too.",
-                                why.more_devices);
-    return text + fmt::format(" After the same change {} more devices fell too, on {}.",
-                              why.more_devices, list_words(why.hosts, kMostHostsNamed));
+      return fmt::format("{} In the same night {} of this host fell too.", text, others);
+    return fmt::format("{} After the same change {} fell too, on {}.", text, others, hosts);
   }
 
   std::string operator()(NoLink) const {
     return "the inventory expects a link, but the host reports none";
   }
   std::string operator()(const FloorNotMeasured& why) const {
-    return "the inventory has a floor for " + describe_series(why.column) +
-           (why.column.unit.empty() ? "" : " in " + why.column.unit) +
+    return "the inventory has a floor for " + alert.benchmark() + " " +
+           describe_series(why.column) + (why.column.unit.empty() ? "" : " in " + why.column.unit) +
            ", but no such figure was measured";
   }
-  std::string operator()(const TooFewNights& why) const {
-    return Wording{alert, why.figure}(why.suspect) + "; too few nights to be sure";
+  std::string operator()(const Marginal& why) const {
+    return Wording{alert, why.figure}(why.loss) + "; an alert follows if that lasts";
   }
   std::string operator()(ShortHistory why) const {
     return fmt::format("too little history, {} of the {} earlier results needed", why.results,
                        why.needed);
   }
-  std::string operator()(FiguresLost why) const {
-    return "no value for " + counted(why.count, "figure") + " that the result before had";
+  std::string operator()(FutureRuns why) const {
+    return "a clock was wrong: the history has " + counted(why.count, "run") +
+           " dated in the future, taken in the order of arrival";
   }
 
   std::vector<std::string> benchmarks(int first) const {
@@ -198,6 +226,7 @@ v1::CheckReport check_report(const analysis::Judgement& judgement) {
   v1::CheckReport report = judgement.report;
   for (const auto& each : judgement.alerts) *report.add_alerts() = worded(each);
   for (const auto& each : judgement.muted) *report.add_muted() = worded(each);
+  for (const auto& each : judgement.watched) *report.add_watched() = worded(each);
   // A device's benchmarks of which the same is to be said share an entry.
   std::map<std::array<std::string, 3>, v1::Alert*> entries;
   for (const auto& each : judgement.inconclusive) {
@@ -207,6 +236,17 @@ v1::CheckReport check_report(const analysis::Judgement& judgement) {
     if (entry == nullptr) entry = &(*report.add_inconclusive() = doubt);
   }
   return report;
+}
+
+std::string describe_blind_spot(const v1::BlindSpot& spot) {
+  const history::Column column{
+      .metric = spot.metric(), .labels = sorted(spot.labels()), .unit = spot.unit()};
+  const auto words = [&](double limit) {
+    return loss_words({"", column, limit, spot.reference()});
+  };
+  return fmt::format("{} {} could be {} for days without an alert, or {} for one night",
+                     spot.subject().benchmark(), describe_series(column),
+                     words(spot.lasting_limit()), words(spot.sudden_limit()));
 }
 
 std::string describe_series(const history::Column& column) {

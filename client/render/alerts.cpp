@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
-#include "client/analysis/check.h"
 #include "client/render/text.h"
 #include "common/model/results.h"
 #include "common/model/time.h"
@@ -19,6 +19,8 @@ using Alerts = google::protobuf::RepeatedPtrField<v1::Alert>;
 using Entry = std::vector<const v1::Alert*>;
 
 constexpr std::size_t kMostHostsNamed = 4;
+// For what is no alert, in a summary.
+constexpr std::size_t kBriefAsides = 2;
 
 // Forty hosts behind one dead switch differ only in the details after the colon.
 std::string_view gist(const v1::Alert& alert) {
@@ -61,13 +63,14 @@ std::string describe_subjects(const Entry& entry, const v1::CheckReport& report)
 std::string alert_line(const Entry& entry, const v1::CheckReport& report) {
   const v1::Alert& alert = *entry.front();
   std::vector<std::string> notes;
-  if (!analysis::is_new(alert, report)) {
+  const bool fresh = std::ranges::any_of(entry, &v1::Alert::new_);
+  if (!alert.new_()) {
     notes.push_back("since " + format_time(to_time(alert.first_seen())));
   }
   if (alert.confirmed()) notes.emplace_back("measured twice");
   notes.push_back(entry.size() == 1 ? "id " + alert.id() : counted(entry.size(), "alert"));
-  return fmt::format("{}: {}: {} [{}]", alert.kind(), describe_subjects(entry, report),
-                     alert.message(), join(notes, ", "));
+  return fmt::format("{}{}: {}: {} [{}]", fresh ? "NEW " : "", alert.kind(),
+                     describe_subjects(entry, report), alert.message(), join(notes, ", "));
 }
 
 std::string doubt_line(const Entry& entry, const v1::CheckReport& report) {
@@ -85,11 +88,10 @@ std::string doubt_line(const Entry& entry, const v1::CheckReport& report) {
                      list_words(benchmarks), message);
 }
 
-// Says how many entries it has added.
 template <typename Line>
-std::size_t add_section(Document& document, const std::string& heading,
-                        const std::vector<Entry>& entries, std::size_t most, Line line) {
-  if (entries.empty()) return 0;
+void add_section(Document& document, const std::string& heading, const std::vector<Entry>& entries,
+                 std::size_t most, Line line) {
+  if (entries.empty()) return;
   document.push_back({Block::kSubheading, heading});
   std::size_t left = 0;
   for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -103,7 +105,6 @@ std::size_t add_section(Document& document, const std::string& heading,
     document.push_back({Block::kItem, fmt::format("{} {}; `check --all` lists them", left,
                                                   most == 0 ? "in all" : "more")});
   }
-  return std::min(entries.size(), most);
 }
 
 void add_mention(Document& document, std::string_view lead, const Alerts& alerts,
@@ -116,6 +117,32 @@ void add_mention(Document& document, std::string_view lead, const Alerts& alerts
   document.push_back({Block::kParagraph, fmt::format("{}: {}.", lead, list_words(names, most))});
 }
 
+std::vector<Entry> singly(const Alerts& alerts) {
+  return collect(alerts, [](const v1::Alert& alert) { return Entry{&alert}; });
+}
+
+// The widest first.
+void add_blind_spots(Document& document, const v1::CheckReport& report, std::size_t most) {
+  auto spots = collect(report.blind_spots(), [](const v1::BlindSpot& spot) { return &spot; });
+  if (spots.empty()) return;
+  std::ranges::stable_sort(spots, std::greater(), [](const v1::BlindSpot* spot) {
+    return std::abs(spot->unit() == unit::kRatio
+                        ? spot->lasting_limit() - spot->reference()
+                        : std::log(spot->lasting_limit() / spot->reference()));
+  });
+  document.push_back({Block::kSubheading, "Too noisy: a loss could go unseen"});
+  for (const v1::BlindSpot* spot : std::span(spots).first(std::min(most, spots.size()))) {
+    const v1::Subject& subject = spot->subject();
+    document.push_back(
+        {Block::kItem, fmt::format("{}, {}: {}.", subject.host(), subject.device_id(),
+                                   describe_blind_spot(*spot))});
+  }
+  if (spots.size() > most) {
+    document.push_back(
+        {Block::kItem, fmt::format("{} more; `check --all` lists them", spots.size() - most)});
+  }
+}
+
 std::string verdict(const v1::CheckReport& report) {
   std::set<std::string_view> hosts;
   std::size_t devices = 0;
@@ -123,8 +150,7 @@ std::string verdict(const v1::CheckReport& report) {
     hosts.insert(subject.host());
     if (!subject.device_id().empty()) ++devices;
   }
-  const auto fresh = std::ranges::count_if(
-      report.alerts(), [&](const v1::Alert& alert) { return analysis::is_new(alert, report); });
+  const auto fresh = std::ranges::count_if(report.alerts(), &v1::Alert::new_);
   const std::string alerts =
       report.alerts().empty()
           ? "No alerts"
@@ -145,39 +171,38 @@ Document check_summary(const v1::CheckReport& report, std::size_t most_entries,
                        const std::string& preface) {
   Document document = {{Block::kHeading, verdict(report)}};
   if (!preface.empty()) document.push_back({Block::kParagraph, preface});
-  std::size_t room = most_entries;
-  for (const bool fresh : {true, false}) {
-    std::vector<Entry> entries;
-    for (const v1::Alert& alert : report.alerts()) {
-      if (analysis::is_new(alert, report) == fresh) entries.push_back({&alert});
-    }
-    if (most_entries <= kBriefEntries) entries = fold(entries);
-    room -= add_section(document, fresh ? "New" : "Still open", entries, room,
-                        [&](const Entry& entry) { return alert_line(entry, report); });
-  }
+  const bool brief = most_entries <= kBriefEntries;
+  const std::vector<Entry> alerts = singly(report.alerts());
+  add_section(document, "Alerts, the gravest first", brief ? fold(alerts) : alerts, most_entries,
+              [&](const Entry& entry) { return alert_line(entry, report); });
   add_mention(document, "Resolved", report.resolved(), most_entries);
   add_mention(document, "Cleared by a second measurement", report.cleared(), most_entries);
   add_mention(document, "Muted or accepted", report.muted(), most_entries);
-  std::vector<Entry> doubts;
-  for (const v1::Alert& doubt : report.inconclusive()) doubts.push_back({&doubt});
-  add_section(document, "Cannot tell", fold(doubts), most_entries / 2,
+  const std::size_t asides = brief ? kBriefAsides : most_entries;
+  add_section(document, "To watch", singly(report.watched()), asides, [&](const Entry& entry) {
+    return describe_subjects(entry, report) + ": " + entry.front()->message();
+  });
+  add_section(document, "Cannot tell", fold(singly(report.inconclusive())), most_entries / 2,
               [&](const Entry& entry) { return doubt_line(entry, report); });
+  add_blind_spots(document, report, asides);
   return document;
 }
 
 Grid alert_grid(const v1::CheckReport& report) {
   Grid grid{.header = {"state", "id", "first_seen", "kind", "host", "device_id", "benchmark",
-                       "metric", "labels", "message"}};
+                       "metric", "labels", "message", "new", "code"}};
   const auto add = [&](const std::string& state, const Alerts& alerts) {
     for (const v1::Alert& alert : alerts) {
       grid.rows.push_back({state, alert.id(), format_exact(alert.first_seen()), alert.kind(),
                            alert.host(), alert.device_id(), alert.benchmark(), alert.metric(),
-                           labels_key(sorted(alert.labels())), alert.message()});
+                           labels_key(sorted(alert.labels())), alert.message(),
+                           alert.new_() ? "true" : "false", alert.code()});
     }
   };
   add("alert", report.alerts());
   add("muted", report.muted());
   add("inconclusive", report.inconclusive());
+  add("watched", report.watched());
   return grid;
 }
 

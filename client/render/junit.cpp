@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "client/render/alerts.h"
+#include "common/model/results.h"
 #include "common/text/text.h"
 
 namespace clbench::render {
@@ -42,7 +43,8 @@ std::string junit(const v1::CheckReport& report) {
     for (const v1::Subject& each : alert.affected())
       mentioned.emplace(each.host(), each.device_id());
     const std::string benchmark = alert.benchmark().empty() ? "" : alert.benchmark() + " ";
-    return add_case(alert.host(), case_name(alert.device_id()) + " " + benchmark + alert.kind())
+    return add_case(alert.host(), case_name(alert.device_id()) + " " + benchmark + alert.kind() +
+                                      (alert.kind() == kFinding ? " " + alert.code() : ""))
         .append_child(outcome);
   };
 

@@ -1,5 +1,7 @@
 #include "common/model/results.h"
 
+#include <strings.h>
+
 #include <cmath>
 
 #include "common/text/text.h"
@@ -22,6 +24,14 @@ std::vector<HostedDevice> devices_of(const v1::Report& report) {
     for (const v1::Device& device : host.devices()) devices.push_back({&host, &device});
   }
   return devices;
+}
+
+bool is_same_host(std::string_view one, std::string_view other) {
+  return one.size() == other.size() && ::strncasecmp(one.data(), other.data(), one.size()) == 0;
+}
+
+bool is_chosen_host(const std::vector<std::string>& names, std::string_view name) {
+  return names.empty() || std::ranges::any_of(names, std::bind_front(is_same_host, name));
 }
 
 bool is_same_card(const v1::Device& one, const v1::Device& other) {

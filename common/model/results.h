@@ -17,6 +17,12 @@ inline constexpr std::string_view kOutlier = "outlier";
 inline constexpr std::string_view kMissing = "missing";
 inline constexpr std::string_view kFailed = "failed";
 inline constexpr std::string_view kExpectation = "expectation";
+inline constexpr std::string_view kFinding = "finding";
+
+// Host names are the same in any case, as in DNS.
+bool is_same_host(std::string_view one, std::string_view other);
+// Whether it is one of `names`, or there are none.
+bool is_chosen_host(const std::vector<std::string>& names, std::string_view name);
 
 // Points into a report.
 struct HostedDevice {

@@ -54,10 +54,7 @@ enum class MetricKind {
   kPlain,
   // It cannot leave [0, 1], so neither may its interval.
   kShare,
-  // A time in which a change counts even if it is shorter than a few reads of the host's clock, as
-  // in the mean of thousands of loads.
-  kFineTime,
-};
+  };
 
 struct Metric {
   const char* name;
@@ -79,7 +76,7 @@ inline constexpr v1::Better kEvidence = v1::BETTER_UNSPECIFIED;
 inline constexpr Metric kBandwidth{"bandwidth", kBytesPerSecond, kHigher,
     "bytes copied a second, each counted once"};
 inline constexpr Metric kLatency{"latency", kSeconds, kLower,
-    "a 64-byte transfer, from enqueue to completion", kFineTime};
+    "a 64-byte transfer, from enqueue to completion"};
 inline constexpr Metric kHalfPeakSize{"half_peak_size", kBytes, kEvidence,
     "the size at which a transfer reaches half of its peak bandwidth"};
 inline constexpr Metric kDuplexBandwidth{"duplex_bandwidth", kBytesPerSecond, kEvidence,
@@ -146,7 +143,7 @@ inline constexpr Metric kEarlyFinishShare{"early_finish_share", kRatio, kEvidenc
 inline constexpr Metric kMemoryBandwidth{kBandwidth.name, kBytesPerSecond, kHigher,
     "bytes that a kernel reads plus writes a second"};
 inline constexpr Metric kMemoryLatency{kLatency.name, kSeconds, kLower,
-    "one load that depends on the last, in a working set of this size", kFineTime};
+    "one load that depends on the last, in a working set of this size"};
 inline constexpr Metric kPeak{"peak", kFlops, kHigher,
     "operations a second, a multiply-add counting as two; OP/s for int32"};
 // clang-format on

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstring>
 #include <map>
+#include <thread>
 
 #include "common/os/files.h"
 #include "common/text/text.h"
@@ -48,6 +49,33 @@ std::string output_of(const std::vector<std::string>& command) {
   }
   wait_for_end(child);
   return output;
+}
+
+std::string feed(const std::vector<std::string>& command, std::string_view input, Seconds limit) {
+  constexpr std::size_t kLastWordsBytes = 300;
+  constexpr std::chrono::milliseconds kPoll{5};
+  try {
+    const Descriptor source = memory_file("clbench-input");
+    const Descriptor words = memory_file("clbench-output");
+    if (!write_all(source.get(), input) || ::lseek(source.get(), 0, SEEK_SET) != 0)
+      return last_error().message();
+    const ProcessId child = spawn(command, {source.get(), words.get(), words.get()});
+    const auto deadline = std::chrono::steady_clock::now() + limit;
+    siginfo_t info{};
+    while (::waitid(P_PID, child, &info, WEXITED | WNOHANG) == 0 && info.si_pid == 0) {
+      if (std::chrono::steady_clock::now() > deadline) {
+        kill_group(child);
+        wait_for_end(child);
+        return "it did not end in time";
+      }
+      std::this_thread::sleep_for(kPoll);
+    }
+    if (info.si_code == CLD_EXITED && info.si_status == 0) return "";
+    const std::string said(trim(read_tail(words.get(), kLastWordsBytes)));
+    return "it " + describe_exit(info) + (said.empty() ? "" : ": " + said);
+  } catch (const std::system_error& error) {
+    return error.what();
+  }
 }
 
 void kill_group(ProcessId child) { ::kill(-child, SIGKILL); }

@@ -23,6 +23,10 @@ ProcessId spawn(std::vector<std::string> command, const std::vector<int>& descri
 // What a program prints to standard output. Throws std::system_error if it cannot be started.
 std::string output_of(const std::vector<std::string>& command);
 
+// Runs a program on `input`. Says what went wrong, with its last words, unless it exits with 0 in
+// time. What it leaves running in the background goes on.
+std::string feed(const std::vector<std::string>& command, std::string_view input, Seconds limit);
+
 // Kills a child, and whatever it started.
 void kill_group(ProcessId child);
 

@@ -22,6 +22,11 @@ copy_conda_licence() {
   mkdir -p "$package"
   jq -r '"\(.name) \(.version), from conda-forge: \(.license)"' "$record" >"$package/PACKAGE"
   if [[ -d $texts ]]; then cp -R "$texts/." "$package"; fi
+  # GCC's packages install their exception, and leave the licence itself to the system.
+  if [[ $(jq -r .license "$record") == *GCC-exception* ]]; then
+    cp "$environment/share/licenses/gcc/RUNTIME.LIBRARY.EXCEPTION" \
+      /usr/share/common-licenses/GPL-3 "$package"
+  fi
 }
 
 copy_debian_licence() {

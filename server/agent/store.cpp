@@ -49,8 +49,10 @@ std::int64_t last_measured(const v1::Device& device) {
 void merge_device(const v1::Device& measured, v1::Device& kept) {
   v1::Device merged = measured;
   // The results of a card that has been swapped say nothing about the new one.
+  // A new driver may give the same card another UUID.
   const bool swapped =
-      !kept.uuid().empty() && !measured.uuid().empty() && kept.uuid() != measured.uuid();
+      !kept.uuid().empty() && !measured.uuid().empty() && kept.uuid() != measured.uuid() &&
+      (kept.driver_version() == measured.driver_version() || kept.name() != measured.name());
   merged.clear_benchmarks();
   auto& results = *merged.mutable_benchmarks();
   if (!swapped) results = kept.benchmarks();

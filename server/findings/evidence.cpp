@@ -107,6 +107,7 @@ std::string transfer_word(Row row) {
 Draft::Draft(std::string_view code, const Variant& labels) {
   finding_.set_code(std::string(code));
   finding_.set_severity(v1::SEVERITY_WARNING);
+  finding_.set_audience(audience_of(finding_));
   finding_.mutable_labels()->insert(labels.labels().begin(), labels.labels().end());
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/model/findings.h"
 #include "common/model/results.h"
 #include "common/model/vocabulary.h"
 

@@ -138,7 +138,7 @@ Verdict above_link_limit(const Subject& subject) {
   const Rows above = faster_than(subject, ceiling);
   const Row worst = greatest(above, [](Row row) { return row->value() / ways(row); });
   if (!worst) return std::nullopt;
-  return Draft("above-link-limit", common_labels(above))
+  return Draft(finding::kAboveLinkLimit, common_labels(above))
       .say(fmt::format("{} {} with {} memory shows {}, but a PCIe link of {} carries at most {}{}.",
                        a_size(worst), transfer_word(worst), label_of(worst, kLabel<Memory>),
                        value_text(worst),
@@ -162,7 +162,7 @@ Verdict link_degraded(const Subject& subject) {
   if (subject.shares_memory() || (!narrow && !slow)) return std::nullopt;
   // Data that moved faster than the reading allows shows that the link was read at rest.
   if (link.ceiling() > 0 && !faster_than(subject, link.ceiling()).empty()) return std::nullopt;
-  Draft draft("link-degraded", {});
+  Draft draft(finding::kLinkDegraded, {});
   draft.say(fmt::format("The PCIe link runs at {}; the card and its slot can do {}.",
                         link_text(link.gigatransfers(), link.width()),
                         link_text(link.max_gigatransfers(), link.max_width())));

@@ -44,7 +44,7 @@ Verdict impossible_stamps(const Rows& checks, const Rows& withheld) {
   const bool passed = std::ranges::any_of(checks, [](Row row) { return is_measured(*row); });
   // A timer that could not be checked has done nothing wrong.
   if (withheld.empty() || (!checks.empty() && !passed)) return std::nullopt;
-  Draft draft("event-timer-unreliable", common_labels(withheld));
+  Draft draft(finding::kEventTimerUnreliable, common_labels(withheld));
   draft.say(
       fmt::format("The figure {} was {}.", withheld.front()->metric(), withheld.front()->reason()));
   draft.say("Host times stand.");
@@ -74,7 +74,7 @@ Verdict event_timer_unreliable(const Subject& subject) {
   const Rows withheld = all_rows(subject, [](Row row) { return row->withheld(); });
   const Row worst = greatest(wrong, surely_disagrees);
   if (!worst) return impossible_stamps(checks, withheld);
-  Draft draft("event-timer-unreliable", common_labels(wrong));
+  Draft draft(finding::kEventTimerUnreliable, common_labels(wrong));
   draft.say(disagreement_text(worst));
   if (!withheld.empty()) draft.say("Device times are withheld; host times stand.");
   // A command that waits for its turn on a shared device takes far longer than its event shows.
@@ -96,7 +96,7 @@ Verdict event_timer_unreliable(const Subject& subject) {
 Verdict finish_returns_early(const Subject& subject) {
   const Row share = highest(subject.rows(metric::kEarlyFinishShare));
   if (!share || share->value() <= 0) return std::nullopt;
-  return Draft("finish-returns-early", {})
+  return Draft(finding::kFinishReturnsEarly, {})
       .say(fmt::format("After a clFlush, clFinish returned before its command was complete in {} "
                        "of trials. A program that trusts it reads stale data and times nothing.",
                        format_percent(share->value())))
@@ -112,7 +112,7 @@ Verdict throttled(const Subject& subject) {
   if (!context.throttled()) return std::nullopt;
   const std::vector<std::string> reasons(context.throttle_reasons().begin(),
                                          context.throttle_reasons().end());
-  Draft draft("throttled", {});
+  Draft draft(finding::kThrottled, {});
   draft.say(fmt::format("The device was throttled{}.",
                         reasons.empty() ? "" : " (" + join(reasons, ", ") + ")"));
   if (context.has_core_clock_hertz() && context.has_max_core_clock_hertz()) {
@@ -141,7 +141,7 @@ Verdict noisy(const Subject& subject) {
       quoted, [](Row row) { return !row->converged() && relative_width(row) > kWideInterval; });
   const Row worst = greatest(loose, relative_width);
   if (!worst) return std::nullopt;
-  Draft draft("noisy", {});
+  Draft draft(finding::kNoisy, {});
   draft.note().say(fmt::format(
       "{} of {} main figures did not settle. The loosest is {}: between {} and {} after {} "
       "samples.",

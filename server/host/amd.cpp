@@ -49,17 +49,6 @@ std::optional<std::uint64_t> read_throttle_status(const fs::path& file) try {
   return std::nullopt;
 }
 
-// How far the sensor that is nearest its limit is below it.
-std::optional<double> least_headroom(const std::vector<Thermometer>& thermometers) {
-  std::optional<double> least;
-  for (const Thermometer& thermometer : thermometers) {
-    if (!thermometer.critical) continue;
-    const double headroom = *thermometer.critical - thermometer.celsius;
-    least = std::min(least.value_or(headroom), headroom);
-  }
-  return least;
-}
-
 void read_clocks(const fs::path& device, Gpu& gpu) {
   for (const fs::path& chip : os::list_folder(device / "hwmon")) {
     if (const auto clock = read_number(chip / "freq1_input")) gpu.set_core_clock_hertz(*clock);
@@ -89,21 +78,17 @@ void read_amd_load(const fs::path& device, Gpu& gpu) {
   }
 }
 
-void read_amd_sensors(const fs::path& device, const std::vector<Thermometer>& thermometers,
-                      Gpu& gpu) {
+std::optional<Limits> read_amd_sensors(const fs::path& device, std::optional<double> headroom,
+                                       Gpu& gpu) {
   read_clocks(device, gpu);
-  const std::optional<double> headroom = least_headroom(thermometers);
-  const bool overheated = headroom && *headroom <= 0;
   const auto status = read_throttle_status(device / "gpu_metrics");
-  if (!status && !overheated) return;
-  const auto any = [&](std::uint64_t mask) { return (status.value_or(0) & mask) != 0; };
+  if (!status) return std::nullopt;
+  const auto any = [&](std::uint64_t mask) { return (*status & mask) != 0; };
   const bool hot = headroom.value_or(0) <= kNearCriticalCelsius;
   const bool capped = !gpu.has_power_share() || gpu.power_share() >= kNearPowerCap;
-  set_throttling(
-      {.heat = overheated || (hot && any(kChipOrMemoryHeat)) || any(kRegulatorOrCoolantHeat),
-       .hardware = any(kHotSignal),
-       .power = capped && any(kPowerOrCurrent)},
-      gpu);
+  return Limits{.heat = (hot && any(kChipOrMemoryHeat)) || any(kRegulatorOrCoolantHeat),
+                .hardware = any(kHotSignal),
+                .power = capped && any(kPowerOrCurrent)};
 }
 
 }  // namespace clbench::host

@@ -2,8 +2,6 @@
 // where the driver's files are absent.
 #pragma once
 
-#include <vector>
-
 #include "common/os/files.h"
 #include "server/host/sensors.h"
 
@@ -12,8 +10,8 @@ namespace clbench::host {
 // Utilization and power.
 void read_amd_load(const fs::path& device, Gpu& gpu);
 
-// Clocks and throttling. The load must have been read.
-void read_amd_sensors(const fs::path& device, const std::vector<Thermometer>& thermometers,
-                      Gpu& gpu);
+// Adds the clocks, and gives what holds them down if the driver says. The load must have been read.
+std::optional<Limits> read_amd_sensors(const fs::path& device, std::optional<double> headroom,
+                                       Gpu& gpu);
 
 }  // namespace clbench::host

@@ -27,7 +27,8 @@ constexpr std::array<Vendor, 3> kVendors = {
     {{"0x10de", "NVIDIA",
       "NVIDIA's OpenCL library (nvidia-opencl-icd on Debian; in a container, add `compute` to "
       "NVIDIA_DRIVER_CAPABILITIES)"},
-     {"0x1002", "AMD", "ROCm's OpenCL runtime, or mesa-opencl-icd with RUSTICL_ENABLE=radeonsi"},
+     {kAmdGraphics, "AMD",
+      "ROCm's OpenCL runtime, or mesa-opencl-icd with RUSTICL_ENABLE=radeonsi"},
      {"0x8086", "Intel", "Intel's compute runtime (intel-opencl-icd on Debian)"}}};
 
 bool mentions(const std::string& text, std::string_view part) {

@@ -15,33 +15,33 @@ struct Files {
   std::string reason;
 };
 
-void read(const Files& files, Gpu& gpu) {
+std::optional<Limits> read(const Files& files, Gpu& gpu) {
   // It reads zero while the GPU sleeps.
   if (const auto clock = read_number(files.clock); clock > 0)
     gpu.set_core_clock_hertz(*clock * kMegahertz);
   if (const auto clock = read_number(files.max_clock))
     gpu.set_max_core_clock_hertz(*clock * kMegahertz);
-  if (!os::is_present(files.reason + "thermal")) return;
+  if (!os::is_present(files.reason + "thermal")) return std::nullopt;
   const auto any = [&](std::initializer_list<const char*> names) {
     return std::ranges::any_of(
         names, [&](const char* name) { return read_number(files.reason + name) > 0; });
   };
-  set_throttling({.heat = any({"thermal", "ratl", "vr_thermalert"}),
-                  .hardware = any({"prochot"}),
-                  .power = any({"pl1", "pl2", "pl4", "vr_tdc"})},
-                 gpu);
+  return Limits{.heat = any({"thermal", "ratl", "vr_thermalert"}),
+                .hardware = any({"prochot"}),
+                .power = any({"pl1", "pl2", "pl4", "vr_tdc"})};
 }
 
 }  // namespace
 
 // In both drivers the first GT computes, and a second one is for media.
-void read_intel_sensors(const fs::path& device, Gpu& gpu) {
+std::optional<Limits> read_intel_sensors(const fs::path& device, Gpu& gpu) {
   for (const fs::path& card : os::list_folder(device / "drm")) {
-    read({card / "gt_act_freq_mhz", card / "gt_RP0_freq_mhz", card / "gt/gt0/throttle_reason_"},
-         gpu);
+    const Files i915{card / "gt_act_freq_mhz", card / "gt_RP0_freq_mhz",
+                     card / "gt/gt0/throttle_reason_"};
+    if (const auto limits = read(i915, gpu)) return limits;
   }
   const fs::path xe = device / "tile0/gt0/freq0";
-  read({xe / "act_freq", xe / "rp0_freq", xe / "throttle/reason_"}, gpu);
+  return read({xe / "act_freq", xe / "rp0_freq", xe / "throttle/reason_"}, gpu);
 }
 
 }  // namespace clbench::host

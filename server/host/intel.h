@@ -2,11 +2,12 @@
 #pragma once
 
 #include "common/os/files.h"
-#include "probe.pb.h"
+#include "server/host/sensors.h"
 
 namespace clbench::host {
 
-// Adds the clocks and throttling of the PCI device with this folder, if either driver has it.
-void read_intel_sensors(const fs::path& device, Gpu& gpu);
+// Adds the clocks of the PCI device with this folder, and gives what holds them down if it is
+// known.
+std::optional<Limits> read_intel_sensors(const fs::path& device, Gpu& gpu);
 
 }  // namespace clbench::host

@@ -1,5 +1,7 @@
 #include "server/host/sensors.h"
 
+#include <algorithm>
+
 #include "common/model/vocabulary.h"
 #include "common/text/text.h"
 
@@ -32,6 +34,16 @@ std::vector<Thermometer> read_thermometers(const fs::path& device) {
     }
   }
   return thermometers;
+}
+
+std::optional<double> least_headroom(const std::vector<Thermometer>& thermometers) {
+  std::optional<double> least;
+  for (const Thermometer& thermometer : thermometers) {
+    if (!thermometer.critical) continue;
+    const double headroom = *thermometer.critical - thermometer.celsius;
+    least = std::min(least.value_or(headroom), headroom);
+  }
+  return least;
 }
 
 void set_throttling(const Limits& limits, Gpu& gpu) {

@@ -24,6 +24,9 @@ struct Thermometer {
 // Those of the PCI device with this folder.
 std::vector<Thermometer> read_thermometers(const fs::path& device);
 
+// How far the sensor that is nearest its limit is below it.
+std::optional<double> least_headroom(const std::vector<Thermometer>& thermometers);
+
 // What a driver says holds the clock down.
 struct Limits {
   bool heat = false;

@@ -111,8 +111,12 @@ Gpu read_sysfs_gpu(const fs::path& root, const std::string& address, bool in_det
   read_link(folder, gpu);
   const std::vector<Thermometer> thermometers = read_thermometers(folder);
   set_temperatures(thermometers, gpu);
-  read_amd_sensors(folder, thermometers, gpu);
-  read_intel_sensors(folder, gpu);
+  const std::optional<double> headroom = least_headroom(thermometers);
+  std::optional<Limits> limits = read_amd_sensors(folder, headroom, gpu);
+  if (!limits) limits = read_intel_sensors(folder, gpu);
+  // A card at its own limit protects itself, whatever its driver says.
+  if (headroom && *headroom <= 0) limits.emplace(limits.value_or(Limits{})).heat = true;
+  if (limits) set_throttling(*limits, gpu);
   return gpu;
 }
 

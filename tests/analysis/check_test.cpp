@@ -1,120 +1,25 @@
 // The judgement, on histories of a simulated lab.
-#include "client/analysis/check.h"
-
-#include <gmock/gmock.h>
-
 #include "client/analysis/suspects.h"
-#include "client/render/alerts.h"
-#include "tests/history/nights.h"
-#include "tests/support/process.h"
+#include "tests/analysis/fixture.h"
 
 namespace clbench::analysis {
 namespace {
-
-using namespace std::chrono_literals;
-using test::device_of;
-using test::Edit;
-using test::launch_of;
-using test::scale;
-using test::transfer_of;
-using test::transfers_at;
-using testing::AllOf;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::Not;
-
-using Alerts = google::protobuf::RepeatedPtrField<v1::Alert>;
-
-// "regression lab-1 gpu-0 transfer" for each, without the parts that it lacks.
-std::vector<std::string> subjects(const Alerts& alerts) {
-  std::vector<std::string> lines;
-  for (const v1::Alert& alert : alerts) {
-    std::string& line = lines.emplace_back(alert.kind());
-    for (const std::string& part : {alert.host(), alert.device_id(), alert.benchmark()}) {
-      if (!part.empty()) line += " " + part;
-    }
-  }
-  return lines;
-}
-
-void take_down(v1::Report& report, int host) {
-  report.mutable_hosts(host)->clear_devices();
-  report.mutable_hosts(host)->set_status(v1::STATUS_UNREACHABLE);
-  report.mutable_hosts(host)->set_error("connection refused");
-}
-
-void first_host_down(v1::Report& report) { take_down(report, 0); }
-
-void launch_crashes(v1::Report& report) {
-  launch_of(report).set_status(v1::STATUS_CRASHED);
-  launch_of(report).set_error("in clFinish");
-  launch_of(report).clear_measurements();
-}
-
-void narrow_link(v1::Report& report) {
-  scale(transfer_of(report), 0.5);
-  for (v1::BenchmarkResult& result : *device_of(report).mutable_benchmarks()) {
-    result.mutable_context()->mutable_link()->set_width(8);
-  }
-}
-
-constexpr const char* kSlowTransfer = "regression lab-1 gpu-0 transfer";
-
-class Check : public testing::Test {
- protected:
-  // Adds nights to the history.
-  void pass(int nights, const Edit& edit = {}) {
-    for (int i = 0; i < nights; ++i) {
-      v1::Report next = lab.report(night++);
-      if (edit) edit(next);
-      store.import(next);
-    }
-  }
-
-  void use_inventory(const std::string& text) {
-    inventory = parse_inventory(text, "lab.toml");
-    options.inventory = &inventory;
-  }
-
-  // Checks on the morning after the last night, and remembers the alerts as the command does.
-  std::vector<std::string> alerts() {
-    options.now = lab.time(night - 1) + 6h;
-    report = render::check_report(check(store, options));
-    store.update_alerts(report);
-    return subjects(report.alerts());
-  }
-
-  std::string message() const { return report.alerts().empty() ? "" : report.alerts(0).message(); }
-
-  std::string text(std::size_t most = render::kBriefEntries) const {
-    return render::document_text(render::check_summary(report, most), {.width = 1000});
-  }
-
-  test::Nights lab;
-  int night = 0;
-  test::TempFolder folder;
-  history::Store store{folder / "history.db", history::Access::kWrite};
-  Inventory inventory;
-  CheckOptions options;
-  v1::CheckReport report;
-};
 
 TEST_F(Check, AHealthyLabIsQuiet) {
   lab.hosts = 6;
   pass(15);
   EXPECT_THAT(alerts(), IsEmpty());
   EXPECT_THAT(report.inconclusive(), IsEmpty());
-  EXPECT_EQ(report.judged_series(), 24);
+  EXPECT_EQ(report.judged_series(), 30);
 }
 
 TEST_F(Check, FindsARegressionInItsFirstNight) {
   pass(14);
-  pass(1, transfers_at(0.85));
+  pass(1, transfers_at(0.7));
   ASSERT_THAT(alerts(), ElementsAre(kSlowTransfer));
   const v1::Alert& alert = report.alerts(0);
   EXPECT_EQ(alert.metric(), "bandwidth");
-  EXPECT_NEAR(alert.value() / alert.reference(), 0.85, 0.03);
+  EXPECT_NEAR(alert.value() / alert.reference(), 0.7, 0.03);
   EXPECT_EQ(to_time(alert.first_seen()), lab.time(14));
   EXPECT_THAT(message(), AllOf(HasSubstr("% lower"), HasSubstr("2 more figures")));
 }
@@ -122,8 +27,8 @@ TEST_F(Check, FindsARegressionInItsFirstNight) {
 TEST_F(Check, KnowsWhichWayIsWorse) {
   pass(14);
   pass(1, [](v1::Report& r) {
-    scale(transfer_of(r), 1.5);
-    scale(launch_of(r), 1.5);
+    scale(transfer_of(r), 2);
+    scale(launch_of(r), 2);
   });
   EXPECT_THAT(alerts(), ElementsAre("regression lab-1 gpu-0 launch"));
 }
@@ -160,10 +65,65 @@ TEST_F(Check, ALinkThatKeepsNarrowingIsNot) {
 TEST_F(Check, IgnoresAChangeTooSmallToMatter) {
   lab.spread = 0;
   pass(14);
-  pass(1, transfers_at(0.98));
+  pass(10, transfers_at(0.96));
   EXPECT_THAT(alerts(), IsEmpty());
-  pass(1, transfers_at(0.95));
-  EXPECT_THAT(alerts(), ElementsAre(kSlowTransfer));
+  EXPECT_THAT(report.watched(), IsEmpty());
+}
+
+TEST_F(Check, AMarginalLossIsWatchedUntilItHasLasted) {
+  pass(14);
+  pass(2, transfers_at(0.9));
+  EXPECT_THAT(alerts(), IsEmpty());
+  EXPECT_THAT(subjects(report.watched()), ElementsAre(kSlowTransfer));
+  EXPECT_THAT(text(), AllOf(HasSubstr("To watch"), HasSubstr("if that lasts")));
+  pass(2, transfers_at(0.9));
+  ASSERT_THAT(alerts(), ElementsAre(kSlowTransfer));
+  EXPECT_THAT(report.watched(), IsEmpty());
+  EXPECT_EQ(to_time(report.alerts(0).first_seen()), lab.time(14));
+  EXPECT_TRUE(report.alerts(0).new_());
+}
+
+TEST_F(Check, ANewDriverVouchesForASmallerLoss) {
+  pass(14);
+  pass(1, [](v1::Report& r) {
+    scale(launch_of(r), 1.4);
+    device_of(r).set_driver_version("2.0");
+  });
+  EXPECT_THAT(alerts(), ElementsAre("regression lab-1 gpu-0 launch"));
+}
+
+TEST_F(Check, OnlyHeadlinesAndKernelsAreJudgedByThemselves) {
+  const auto with = [](double small_copy, double kernel) {
+    return [=](v1::Report& r) {
+      auto& figures = *transfer_of(r).mutable_measurements();
+      figures[2].set_headline(true);
+      figures[0].set_value(figures[0].value() * small_copy);
+      v1::Measurement& peak = *figures.Add() = figures[1];
+      peak.set_metric("peak");
+      peak.set_unit("FLOP/s");
+      peak.set_value(60e12 * kernel);
+    };
+  };
+  pass(14, with(1, 1));
+  pass(5, with(0.3, 1));
+  EXPECT_THAT(alerts(), IsEmpty());
+  pass(1, with(1, 0.95));
+  ASSERT_THAT(alerts(), ElementsAre(kSlowTransfer));
+  EXPECT_EQ(report.alerts(0).metric(), "peak");
+}
+
+TEST_F(Check, ANoisyHostIsQuietAndSaysWhatCouldGoUnseen) {
+  for (const double share : {1.0, 0.5, 0.9, 0.55, 0.5, 1.0, 0.6, 0.95, 1.0, 0.5, 0.52, 0.5, 0.55}) {
+    pass(1, [&](v1::Report& r) {
+      transfer_of(r).mutable_measurements(2)->set_headline(true);
+      scale(transfer_of(r), share);
+    });
+    EXPECT_THAT(alerts(), IsEmpty()) << night;
+  }
+  ASSERT_EQ(report.blind_spots_size(), 1);
+  const v1::BlindSpot& spot = report.blind_spots(0);
+  EXPECT_LT(spot.lasting_limit(), spot.reference() / 2);
+  EXPECT_THAT(text(), AllOf(HasSubstr("could go unseen"), HasSubstr("% lower for days")));
 }
 
 TEST_F(Check, JudgesARatioByDifference) {
@@ -176,9 +136,9 @@ TEST_F(Check, JudgesARatioByDifference) {
   pass(14, share(0.002));
   pass(1, share(0.02));
   EXPECT_THAT(alerts(), IsEmpty());
-  pass(1, share(0.5));
+  pass(1, share(0.6));
   EXPECT_THAT(alerts(), ElementsAre("regression lab-1 gpu-0 launch"));
-  EXPECT_THAT(message(), HasSubstr("0.50 higher"));
+  EXPECT_THAT(message(), HasSubstr("0.60 higher"));
 }
 
 TEST_F(Check, CannotTellWithTooLittleHistory) {
@@ -238,7 +198,7 @@ TEST_F(Check, SaysWhatElseChanged) {
 
 TEST_F(Check, ALastingFaultKeepsItsAlertEvenThroughPruning) {
   pass(10);
-  pass(1, transfers_at(0.8));
+  pass(2, transfers_at(0.8));
   ASSERT_THAT(alerts(), ElementsAre(kSlowTransfer));
   const std::string id = report.alerts(0).id();
   for (int month = 0; month < 4; ++month) {
@@ -246,7 +206,7 @@ TEST_F(Check, ALastingFaultKeepsItsAlertEvenThroughPruning) {
     store.prune({.keep_runs = 7});
     ASSERT_THAT(alerts(), ElementsAre(kSlowTransfer)) << month;
     EXPECT_EQ(report.alerts(0).id(), id);
-    EXPECT_FALSE(is_new(report.alerts(0), report));
+    EXPECT_FALSE(report.alerts(0).new_());
   }
   pass(1);
   EXPECT_THAT(alerts(), IsEmpty());
@@ -316,7 +276,7 @@ TEST_F(Check, APinnedBaselineReplacesTheUsual) {
   pass(3, transfers_at(0.8));
   store.pin("night-16");
   EXPECT_THAT(alerts(), IsEmpty());
-  pass(1, transfers_at(0.6));
+  pass(1, transfers_at(0.55));
   EXPECT_THAT(alerts(), ElementsAre(kSlowTransfer));
 }
 
@@ -479,6 +439,32 @@ TEST_F(Check, HoldsAFigureToItsFloor) {
   pass(1, transfers_at(0.7));
   EXPECT_THAT(alerts(), ElementsAre("expectation lab-1 gpu-0 transfer"));
   EXPECT_THAT(message(), HasSubstr("at least 40.0 GB/s"));
+}
+
+TEST_F(Check, AFloorOnAFigureThatIsNotMeasuredIsAnAlert) {
+  for (const char* floor :
+       {"benchmark = 'tranfser'\nmetric = 'bandwidth'",
+        "benchmark = 'transfer'\nmetric = 'bandwidth'\nlabels = { size = 7 }"}) {
+    use_inventory(std::string("hosts = ['lab-1']\n[[expect.floors]]\nmin = 1\n") + floor);
+    pass(1);
+    ASSERT_EQ(alerts().size(), 1) << floor;
+    EXPECT_EQ(report.alerts(0).code(), "not-measured");
+    EXPECT_THAT(message(), HasSubstr("no such figure was measured"));
+  }
+}
+
+TEST_F(Check, HoldsADeviceToItsDriver) {
+  pass(1, [](v1::Report& r) { device_of(r).set_driver_version("580.178.04"); });
+  for (const char* met :
+       {"'580.178.04'", "'580'", "'58*'", "['570', '580.178']", "{ cpu = '3' }"}) {
+    use_inventory(std::string("hosts = ['lab-1']\nexpect.driver = ") + met);
+    EXPECT_THAT(alerts(), IsEmpty()) << met;
+  }
+  for (const char* broken : {"'58'", "'580.178.05'", "{ gpu = ['570', '590'] }"}) {
+    use_inventory(std::string("hosts = ['lab-1']\nexpect.driver = ") + broken);
+    EXPECT_THAT(alerts(), ElementsAre("expectation lab-1 gpu-0")) << broken;
+  }
+  EXPECT_THAT(message(), HasSubstr("580.178.04, but the inventory expects 570 or 590"));
 }
 
 TEST_F(Check, ANarrowLinkAndAllThatItSlowsAreOneAlert) {

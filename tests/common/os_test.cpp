@@ -71,6 +71,11 @@ TEST(Waiting, TellsInputFromAHangUp) {
   EXPECT_TRUE(wait_for(pipe.reader.get(), Event::kHangUp));
 }
 
+TEST(Feeding, EndsAProgramThatTakesTooLong) {
+  EXPECT_EQ(feed({"/bin/sleep", "600"}, "", Seconds(0.05)), "it did not end in time");
+  EXPECT_EQ(feed({"/bin/grep", "-qx", "input"}, "input\n", Seconds(60)), "");
+}
+
 TEST(SharedLock, SaysWhetherItIsHeldOrOutOfReach) {
   const test::TempFolder folder;
   const os::Descriptor held = try_lock_shared(folder / "lock");

@@ -17,7 +17,7 @@ TEST(Variant, SpellsItsLabelsAsReportsDo) {
 }
 
 TEST(Catalogue, KnowsWhichTimesAreFine) {
-  EXPECT_EQ(kind_of_metric("latency"), MetricKind::kFineTime);
+  EXPECT_EQ(kind_of_metric("enqueue_share"), MetricKind::kShare);
   EXPECT_EQ(kind_of_metric("round_trip"), MetricKind::kPlain);
   EXPECT_EQ(kind_of_metric("from_a_later_release"), MetricKind::kPlain);
 }

@@ -9,6 +9,7 @@
 #include "client/history/packing.h"
 #include "client/history/schema.h"
 #include "client/history/store.h"
+#include "common/model/findings.h"
 #include "common/model/json.h"
 #include "common/os/files.h"
 #include "common/text/errors.h"
@@ -101,12 +102,22 @@ TEST_F(Migration, AVersion1HistoryOpensWhole) {
   execute(test::version1_sql);
   v1::Report expected;
   from_json(test::version1_json, expected);
+  for (v1::Host& host : *expected.mutable_hosts()) fill_in_audiences(host);
+  const Store reader(path, Access::kRead);
+  EXPECT_EQ(serialize(reader.run(reader.resolve("latest"))->report), serialize(expected));
+  EXPECT_EQ(reader.open_alerts().size(), 2);
+  EXPECT_EQ(query("PRAGMA user_version"), "1") << "reading changes nothing";
+
   Store store(path, Access::kWrite);
   EXPECT_EQ(query("PRAGMA user_version"), std::to_string(migrations().size()));
   EXPECT_EQ(store.runs().total(), 2);
+  EXPECT_EQ(store.open_alerts().size(), 2);
+  store.retire_host(expected.hosts(0).name(), Time());
+  EXPECT_EQ(reader.retired_hosts().size(), 1);
+  store.restore_host(expected.hosts(0).name());
   EXPECT_EQ(serialize(store.run(store.resolve("latest"))->report), serialize(expected));
   EXPECT_EQ(store.resolve("baseline"), store.resolve("previous"));
-  EXPECT_EQ(store.open_alerts().size(), 2);
+
   EXPECT_EQ(store.baselines().accepted_size(), 1);
   EXPECT_EQ(store.series({.metric = "round_trip"}).series(0).points_size(), 2);
   EXPECT_EQ(store.import(expected).results(), 0);

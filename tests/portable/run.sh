@@ -1,9 +1,9 @@
 #!/bin/bash
-# Runs the portable tarball as an old host would: on glibc 2.17, without newer system calls, and on
-# a CPU without AVX. docs/portable.md says what each check shows.
+# Runs the portable tarball as an old host would: on glibc 2.17, without newer system calls, on a
+# CPU without AVX, and over ssh. docs/portable.md says what each check shows.
 set -euo pipefail
 
-all=(symbols glibc kernel cpu)
+all=(symbols glibc kernel cpu ssh)
 checks=()
 tarball=
 for argument; do
@@ -38,7 +38,7 @@ if [[ -z $tarball ]]; then
 fi
 
 work=$(mktemp -d)
-trap 'stop_agent; rm -rf "$work"' EXIT
+trap 'stop_agent; stop_sshd; rm -rf "$work"' EXIT
 cd "$work"
 readonly tree=$work/clbench pocl=$cache/pocl programs=(clbench-client clbench-agent clbench-worker)
 mkdir -p "$tree" config/clbench
@@ -81,6 +81,8 @@ stop_agent() {
   exec {input}>&-
   wait "${agent_PID:?}"
 }
+
+stop_sshd() { [[ ! -s $work/sshd.pid ]] || kill "$(<"$work/sshd.pid")"; }
 
 # measures WHAT COUNT ARGUMENT... wants figures from COUNT benchmarks, none of which failed.
 measures() {
@@ -158,14 +160,50 @@ check_cpu() {
       [[ $other == "$program" ]] || ln -s "$work/emulated/bin/$other" "emulated/$program/bin"
     done
   done
-  "$toolchain/bin/x86_64-conda-linux-gnu-gcc" -x c -o avx - <<<'int main() { __asm__("vzeroupper"); }'
   ulimit -c 0
-  expect "the emulated CPU refuses AVX" 132 'Illegal instruction' "${old_cpu[@]}" ./avx
+  for other in vzeroupper 'pshufb %xmm0, %xmm0'; do
+    "$toolchain/bin/x86_64-conda-linux-gnu-gcc" -x c -o newer - <<<"int main() { __asm__(\"$other\"); }"
+    expect "the emulated CPU refuses $other" 132 'Illegal instruction' "${old_cpu[@]}" ./newer
+  done
 
   local bin=$work/emulated/bin
   measures "a local run copies and launches" 2 transfer launch
   expect "all three programs ran on it" 0 'agent.*client.*worker' sort -u emulated/started
   measures_over_tls map
+}
+
+# Each login enters the old root, which gains a shell and its tools, and loses the tarball.
+check_ssh() {
+  CONDA_OVERRIDE_GLIBC=2.17 conda_tool old-shell bash coreutils findutils openssh=8.7
+  local tools=$cache/old-shell port key
+  for key in host_key user_key; do ssh-keygen -q -t ed25519 -N '' -f "$key"; done
+  mkdir -p remote
+  local root=("${old_glibc[@]}" --ro-bind "$tools" "$tools" --symlink "$tools/bin/bash" /bin/sh
+    --setenv PATH "/bin:$tools/bin" --ro-bind /etc/passwd /etc/passwd)
+  cat >login <<LOGIN
+export HOME=$work/remote CLBENCH_LOCK_FILE=$work/lock OCL_ICD_VENDORS=$OCL_ICD_VENDORS
+exec ${root[*]@Q} --tmpfs "$tree" /bin/sh -c "\$SSH_ORIGINAL_COMMAND"
+LOGIN
+  port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+  # As root, this build confines its unprivileged half in /var/empty.
+  ((EUID != 0)) || mkdir -p /var/empty
+  "$tools/bin/sshd" -f /dev/null -h "$work/host_key" -o "ListenAddress=127.0.0.1:$port" \
+    -o "AuthorizedKeysFile=$work/user_key.pub" -o "PidFile=$work/sshd.pid" -o StrictModes=no \
+    -o "ForceCommand=exec /bin/bash $work/login"
+  echo "old $(<host_key.pub)" >known_hosts
+  local ssh=(ssh -F /dev/null -i "$work/user_key" -p "$port" -o HostKeyAlias=old
+    -o "UserKnownHostsFile=$work/known_hosts")
+  local -x CLBENCH_SSH=${ssh[*]@Q}
+  local host=("${root[@]}") target=(--host old=ssh://127.0.0.1)
+
+  eventually "sshd answers" "${host[@]}" "${ssh[@]}" 127.0.0.1 true
+  expect "a login has glibc 2.17" 0 'version 2\.17' "${ssh[@]}" 127.0.0.1 /lib64/libc.so.6
+  expect "and no clbench" 0 '^$' "${ssh[@]}" 127.0.0.1 ls "$tree"
+  expect "devices lists the driver" 0 'pocl-cpu' client "${target[@]}" devices
+  expect "the programs were copied" 0 clbench-worker find remote/.cache/clbench/programs -type f
+  expect "doctor finds the driver" 0 'ok +pocl-cpu' client "${target[@]}" doctor
+  measures "a run measures every benchmark" 7 "${target[@]}"
+  expect "nightly judges it" 0 'Checked 1 device' client "${target[@]}" nightly launch --profile quick
 }
 
 for check in "${checks[@]}"; do

@@ -35,7 +35,7 @@ function alertItem(alert, rows, tone) {
     : el('b', {}, [alert.host, alert.device].filter(Boolean).join(' · '));
   return el('li', {},
     badge(tone, alert.kind),
-    el('div', {}, subject, ': ', alert.message),
+    el('div', {}, alert.isNew && [badge('warn', 'new'), ' '], subject, ': ', alert.message),
     alert.since > 0 && el('time', {}, `since ${formatTime(alert.since)}`));
 }
 
@@ -43,11 +43,13 @@ function alertItem(alert, rows, tone) {
  * @param {Check} check
  * @param {Row[]} rows
  */
-function alertsSection({ alerts, muted, inconclusive, inconclusiveCount }, rows) {
+function alertsSection({ alerts, muted, watched, inconclusive, inconclusiveCount }, rows) {
   return section('alerts', 'Alerts',
     alerts.length > 0
       ? shortList(alerts.map((alert) => alertItem(alert, rows, 'bad')), 'alert')
       : el('p', { class: 'card calm' }, 'No alerts.'),
+    watched.length > 0 && folded(`To watch: ${counted(watched.length, 'figure')}`, () =>
+      el('ul', { class: 'card list' }, watched.map((alert) => alertItem(alert, rows, 'plain')))),
     muted.length > 0 && folded(`Muted or accepted: ${counted(muted.length, 'alert')}`, () =>
       el('ul', { class: 'card list' }, muted.map((alert) => alertItem(alert, rows, 'plain')))),
     inconclusiveCount > 0 && folded(`Cannot tell yet: ${counted(inconclusiveCount, 'check')}`, () => [
@@ -86,6 +88,6 @@ function fleetFindingsSection(findings, rows, choose) {
 }
 
 /** @param {Finding} finding */
-function severityBadge({ warning }) {
-  return warning ? badge('warn', 'warning') : badge('plain', 'note');
+function severityBadge({ warning, costly }) {
+  return warning ? badge('warn', 'warning') : badge('plain', costly ? 'advice' : 'note');
 }

@@ -10,11 +10,13 @@ interface Alert {
   /** Every place that the cause touches. An empty device means the whole host. */
   affected: [host: string, device: string][];
   since: number;
+  isNew: boolean;
 }
 
 interface Check {
   alerts: Alert[];
   muted: Alert[];
+  watched: Alert[];
   inconclusive: Alert[];
   inconclusiveCount: number;
 }
@@ -98,7 +100,10 @@ type PackedFigure = [
 
 interface Finding {
   code: string;
+  /** For administrators: the device is unwell. */
   warning: boolean;
+  /** A warning for either audience. */
+  costly: boolean;
   message: string;
   advice: string;
 }

@@ -182,6 +182,16 @@ TEST(SelfDescription, ADeviceThatIsNotAvailableIsSkippedAndDiagnosed) {
   EXPECT_THAT(client.run({"doctor", "--format", "json"}).out, HasSubstr("device-unavailable"));
 }
 
+TEST(SelfDescription, AnAmdCardIsNamedForItsBoard) {
+  const auto name_with = [](const std::string& fault) {
+    return run_with(fault, {"launch", "--where", "metric=round_trip"}).device().name();
+  };
+  const std::string chip = name_with("");
+  EXPECT_EQ(name_with("amd-board:simulated board"), "simulated board (" + chip + ")");
+  // ROCm gives an empty name for a card that its list lacks.
+  EXPECT_EQ(name_with("amd-board"), chip);
+}
+
 TEST(SelfDescription, WithoutACompilerTransfersAreStillMeasured) {
   const Reported run = run_with("no-compiler", {"--size", "1MiB"});
   expect_every_headline(run.benchmark("transfer"));

@@ -13,8 +13,9 @@ using testing::IsSupersetOf;
 constexpr double kAbsurdRate = 1000e9;
 
 TEST(RealDrivers, RusticlIsCaughtOutAndGivesNoAbsurdFigure) {
-  const Reported run = run_json(
-      Client(rusticl()), {"run", "transfer", "timing", "--profile", "quick", "--size", "4MiB"});
+  const Client client(rusticl());
+  const Reported run =
+      run_json(client, {"run", "transfer", "timing", "--profile", "quick", "--size", "4MiB"});
   EXPECT_EQ(run.status, 0);
   for (const v1::BenchmarkResult& result : run.device().benchmarks()) {
     for (const v1::Measurement& row : result.measurements()) {
@@ -30,6 +31,10 @@ TEST(RealDrivers, RusticlIsCaughtOutAndGivesNoAbsurdFigure) {
               IsSupersetOf({"event-timer-unreliable", "finish-returns-early"}));
   EXPECT_THROW(rows(run.benchmark("timing"), "device_time", {}, v1::CLOCK_DEVICE),
                std::runtime_error);
+  const Outcome night = client.run({"nightly", "timing", "--profile", "quick"});
+  EXPECT_EQ(night.status, 3);
+  EXPECT_THAT(night.out, testing::HasSubstr("finish-returns-early"));
+  EXPECT_THAT(night.out, testing::HasSubstr("event-timer-unreliable"));
 }
 
 TEST(RealDrivers, PoclGetsNoWarning) {

@@ -142,6 +142,13 @@ TEST_F(Nightly, AHostThatIsDownAlertsUnlessOptionalOrMuted) {
   EXPECT_EQ(report.alerts(0).kind(), "missing");
 }
 
+TEST_F(Nightly, LeavesARetiredHostAlone) {
+  make_history();
+  EXPECT_EQ(client.run({"hosts", "retire", "lab-2", "--db", db}).status, 0);
+  EXPECT_EQ(nightly(0).checked_size(), 1);
+  EXPECT_THAT(two.measured(), IsEmpty());
+}
+
 TEST_F(Nightly, JudgesAnImportedHostWithoutContactingIt) {
   make_history();
   EXPECT_EQ(nightly(0, "import_only = true").checked_size(), 2);

@@ -1,5 +1,4 @@
-// A simulated device: a default run's series, each with the spread that its kind shows on a real
-// GPU.
+// A simulated device: a default run's series, each with the level and spread of a recorded H200's.
 #pragma once
 
 #include <memory>
@@ -19,8 +18,8 @@ class Random {
   // Above 0 and below 1.
   double uniform();
   double normal();
-  // Student's t with 5 degrees of freedom, scaled to a variance of 1.
-  double heavy_tailed();
+  // Student's t, scaled to a variance of 1.
+  double heavy_tailed(int dof);
   std::size_t below(std::size_t count) { return engine_() % count; }
 
  private:
@@ -36,6 +35,9 @@ struct Benchmark {
 };
 
 std::vector<Benchmark> default_run();
+
+// Whether it is a rate that a narrower link would lower.
+bool crosses_the_link(const std::string& benchmark, const std::string& unit, const Labels& labels);
 
 // `value` made worse by `loss`, or better if that is negative: in logarithms, or for a ratio
 // itself.

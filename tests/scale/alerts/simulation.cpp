@@ -4,221 +4,234 @@
 #include <cmath>
 
 #include "client/analysis/check.h"
+#include "client/analysis/losses.h"
 #include "client/analysis/suspects.h"
+#include "client/history/packing.h"
 #include "client/render/alerts.h"
-#include "tests/scale/alerts/model.h"
 
 namespace clbench::simulation {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kNights = 14;
-constexpr double kSpoiledShare = 0.001;
-// Standard deviations, in logarithms, of the factors that make no two spreads or levels the same.
-constexpr double kSeriesSpreadScatter = 0.2;
-constexpr double kDeviceSpreadScatter = 0.2;
-constexpr double kOwnSpreadScatter = 0.1;
-constexpr double kDeviceLevelScatter = 0.02;
-// The shares of a series' variance: a benchmark's night, its own night, and the single run. Only
-// the last is drawn afresh by a second measurement.
-constexpr double kSharedNight = 0.3;
-constexpr double kOwnNight = 0.5;
+// As many as a check reads.
+constexpr int kNights = history::kRecentResults + history::kAnchorResults;
+// Standard deviations, in logarithms, of the factors that make no two devices the same.
+constexpr double kSpreadScatter = 0.2;
+constexpr double kLevelScatter = 0.02;
+// The shares of a series' variance. Only the last is drawn afresh by a second measurement.
+constexpr double kSharedDrift = 0.1;
+constexpr double kOwnDrift = 0.1;
+constexpr double kSharedNight = 0.2;
+constexpr double kOwnNight = 0.4;
 constexpr double kSingleRun = 0.2;
-// A loss is planted on one device in this many, so that most of a fleet stays healthy.
-constexpr std::size_t kDevicesPerLoss = 4;
+// What is left of a drift after one night.
+constexpr double kDriftMemory = 0.9;
+// The chance that a host's measurement, or its whole night, is disturbed.
+constexpr double kDisturbed = 0.01;
 
-constexpr Time kFirstNight = std::chrono::sys_days(2026y / 1 / 1) + 2h;
-
-// One benchmark on one device.
-struct Truth {
-  Benchmark benchmark;
-  std::vector<double> tonight;
-  std::vector<double> loss;
-};
-
-class Lab {
+// The history in memory, a device to a host, and the steps that `nightly` takes on it.
+class Fleet {
  public:
-  Lab(const std::vector<Benchmark>& run, const Scenario& scenario, Random& random)
-      : noise_(scenario.noise), random_(random) {
-    std::vector<Benchmark> model = run;
-    for (Benchmark& benchmark : model) {
-      for (double& spread : benchmark.spreads) spread *= scatter(kSeriesSpreadScatter);
+  // Gives a benchmark's values on a device, for the night's first measurement or its second.
+  using Measure = std::function<std::vector<float>(std::size_t, std::size_t, bool)>;
+
+  Fleet(std::vector<Benchmark> run, std::size_t devices) : run_(std::move(run)) {
+    for (std::size_t i = 0; i < devices; ++i) {
+      history::HostRecord& host = evidence_.hosts.emplace_back();
+      host.host.set_name(std::to_string(i));
+      history::DeviceRecord& device = host.devices.emplace_back();
+      device.device.set_id("gpu");
+      for (const Benchmark& each : run_) device.benchmarks.push_back({each.name, {{}}});
     }
-    for (std::size_t i = 0; i < scenario.devices; ++i) add_device(model);
   }
 
-  // Returns the benchmark's name.
-  std::string plant(std::size_t device, const Loss& loss, const std::vector<Benchmark>& run) {
-    const auto [which, index] = draw_series(loss, run);
-    Truth& truth = truths_[device][which];
-    const history::Layout& layout = *truth.benchmark.layout;
-    // The peers follow, as they would for a series that had this spread.
-    const double factor = loss.spread / truth.benchmark.spreads[index];
-    if (loss.reach == Reach::kLoneSeries) {
-      for (auto& peer : truths_) peer[which].benchmark.spreads[index] *= factor;
+  void record(const Measure& measure) {
+    evidence_.newest = night_time(night_++);
+    for (std::size_t device = 0; device < evidence_.hosts.size(); ++device) {
+      history::HostRecord& host = evidence_.hosts[device];
+      host.last_seen = host.last_round = host.devices[0].last_seen = evidence_.newest;
+      for (std::size_t which = 0; which < run_.size(); ++which) add(measure, device, which, false);
     }
-    truth.benchmark.spreads[index] = loss.spread;
-    const auto sizeless = [&](std::size_t i) {
-      history::Column column = layout[i];
-      column.labels.erase("size");
-      return column.key();
-    };
-    for (std::size_t i = 0; i < layout.size(); ++i) {
-      if (i != index && (loss.reach != Reach::kAllSizes || sizeless(i) != sizeless(index)))
-        continue;
-      truth.loss[i] = -std::log1p(-loss.share);
-    }
-    return truth.benchmark.name;
   }
 
-  // Lives through the history and the night after it, and returns both of that night's checks.
-  std::pair<v1::CheckReport, v1::CheckReport> run_nights() {
-    for (int night = 0; night <= kNights; ++night) {
-      evidence_.newest = kFirstNight + night * 24h;
-      for (std::size_t device = 0; device < truths_.size(); ++device) {
-        for (std::size_t which = 0; which < truths_[device].size(); ++which) {
-          begin_night(truths_[device][which], night == kNights);
-          measure(device, which, night, false);
-        }
-      }
-    }
-    const analysis::CheckOptions options{.now = evidence_.newest + 1h};
-    v1::CheckReport first = render::check_report(analysis::judge(evidence_, options));
-    const auto suspects = analysis::find_suspects(first, {});
-    if (suspects.empty()) return {first, first};
+  v1::CheckReport nightly(const Measure& measure) {
+    record(measure);
+    v1::CheckReport report = check();
+    const auto suspects = analysis::find_suspects(report, evidence_.open_alerts);
     evidence_.newest += 10min;
     for (const auto& [host, suspect] : suspects) {
-      const std::size_t device = std::stoul(host);
-      for (std::size_t which = 0; which < truths_[device].size(); ++which) {
-        if (!suspect.benchmarks.contains(truths_[device][which].benchmark.name)) continue;
-        measure(device, which, kNights + 1, true);
+      for (std::size_t which = 0; which < run_.size(); ++which) {
+        if (suspect.benchmarks.contains(run_[which].name))
+          add(measure, std::stoul(host), which, true);
       }
     }
-    return {first, render::check_report(analysis::judge(evidence_, options))};
+    if (!suspects.empty()) report = check();
+    evidence_.open_alerts = {report.alerts().begin(), report.alerts().end()};
+    evidence_.was_checked = true;
+    return report;
   }
 
  private:
-  double scatter(double deviation) { return std::exp(deviation * random_.normal()); }
-  double noise() {
-    return noise_ == Noise::kHeavyTails ? random_.heavy_tailed() : random_.normal();
+  v1::CheckReport check() const {
+    return render::check_report(analysis::judge(evidence_, {.now = evidence_.newest}));
   }
 
-  void add_device(const std::vector<Benchmark>& model) {
-    history::HostRecord& host = evidence_.hosts.emplace_back();
-    host.host.set_name(std::to_string(truths_.size()));
-    host.host.set_status(v1::STATUS_OK);
-    history::DeviceRecord& device = host.devices.emplace_back();
-    device.device.set_id("gpu");
-    device.first_seen = kFirstNight;
-    host.last_seen = device.last_seen = kFirstNight + kNights * 24h;
-    const double noisiness = scatter(kDeviceSpreadScatter);
-    std::vector<Truth>& truths = truths_.emplace_back();
-    for (Benchmark benchmark : model) {
-      const std::size_t size = benchmark.values.size();
-      for (std::size_t i = 0; i < size; ++i) {
-        benchmark.spreads[i] *= noisiness * scatter(kOwnSpreadScatter);
-        benchmark.values[i] *= scatter(kDeviceLevelScatter);
-      }
-      device.benchmarks.push_back({.name = benchmark.name,
-                                   .tracks = {{.profile = v1::PROFILE_STANDARD}},
-                                   .last_tried = device.last_seen});
-      truths.push_back({benchmark, std::vector<double>(size), std::vector<double>(size)});
-    }
+  void add(const Measure& measure, std::size_t device, std::size_t which, bool again) {
+    history::BenchmarkRecord& benchmark = evidence_.hosts[device].devices[0].benchmarks[which];
+    benchmark.last_tried = evidence_.newest;
+    benchmark.tracks[0].samples.push_back({evidence_.newest, 2 * night_ + (again ? 1 : 0), again,
+                                           run_[which].layout, conditions_,
+                                           measure(device, which, again)});
   }
 
-  std::pair<std::size_t, std::size_t> draw_series(const Loss& loss,
-                                                  const std::vector<Benchmark>& run) {
-    constexpr double kNear = 1.5;
-    std::vector<std::pair<std::size_t, std::size_t>> choices;
-    for (std::size_t which = 0; which < run.size(); ++which) {
-      for (std::size_t i = 0; i < run[which].spreads.size(); ++i) {
-        const history::Column& column = (*run[which].layout)[i];
-        const double ratio = run[which].spreads[i] / loss.spread;
-        const bool fits = loss.reach == Reach::kLoneSeries ? column.labels.empty()
-                                                           : ratio < kNear && ratio > 1 / kNear;
-        if (fits && column.better != v1::BETTER_UNSPECIFIED && column.unit != "ratio") {
-          choices.emplace_back(which, i);
-        }
-      }
-    }
-    return choices.at(random_.below(choices.size()));
-  }
-
-  void begin_night(Truth& truth, bool with_loss) {
-    const double shared = std::sqrt(kSharedNight) * noise();
-    for (std::size_t i = 0; i < truth.tonight.size(); ++i) {
-      truth.tonight[i] = truth.benchmark.spreads[i] * (shared + std::sqrt(kOwnNight) * noise()) +
-                         (with_loss ? truth.loss[i] : 0);
-    }
-  }
-
-  // A disturbance costs half of a result's figures, or the one figure, between 10% and 70%.
-  void measure(std::size_t device, std::size_t which, int run, bool again) {
-    const Truth& truth = truths_[device][which];
-    const bool by_figure = noise_ == Noise::kSpoiledFigures;
-    const double spoiled_share =
-        by_figure ? kSpoiledShare : (random_.uniform() < kSpoiledShare ? 0.5 : 0);
-    history::Sample sample{evidence_.newest, run, again, truth.benchmark.layout, conditions_};
-    for (std::size_t i = 0; i < truth.tonight.size(); ++i) {
-      double loss = truth.tonight[i] + truth.benchmark.spreads[i] * std::sqrt(kSingleRun) * noise();
-      if (random_.uniform() < spoiled_share) loss -= std::log(0.3 + 0.6 * random_.uniform());
-      sample.values.push_back(
-          static_cast<float>(worsened((*sample.layout)[i], truth.benchmark.values[i], loss)));
-    }
-    evidence_.hosts[device].devices[0].benchmarks[which].tracks[0].samples.push_back(
-        std::move(sample));
-  }
-
-  Noise noise_;
-  Random& random_;
+  std::vector<Benchmark> run_;
+  history::Evidence evidence_;
+  int night_ = 0;
   std::shared_ptr<const history::Conditions> conditions_ =
       std::make_shared<history::Conditions>(history::Conditions{.model = "Simulated GPU"});
-  std::vector<std::vector<Truth>> truths_;
-  history::Evidence evidence_;
 };
 
-bool names(const v1::CheckReport& report, std::size_t device, const std::string& benchmark) {
-  return std::ranges::any_of(report.alerts(), [&](const v1::Alert& alert) {
-    return std::ranges::any_of(alert.affected(), [&](const v1::Subject& subject) {
-      return subject.host() == std::to_string(device) && subject.benchmark() == benchmark;
-    });
-  });
-}
+class NoisyDevice {
+ public:
+  NoisyDevice(std::vector<Benchmark> run, int dof, Random& random)
+      : run_(std::move(run)), dof_(dof), random_(random) {
+    const double noisiness = std::exp(kSpreadScatter * random.normal());
+    for (Benchmark& benchmark : run_) {
+      for (double& spread : benchmark.spreads)
+        spread *= noisiness * std::exp(kSpreadScatter * random.normal());
+      for (double& value : benchmark.values) value *= std::exp(kLevelScatter * random.normal());
+      // The last is the benchmark's own.
+      drifts_.emplace_back(benchmark.values.size() + 1);
+      for (double& drift : drifts_.back()) drift = random.normal();
+    }
+    tonight_ = drifts_;
+  }
+
+  void begin_night() {
+    // A neighbour that stays all night takes up to 15% from what depends on the host.
+    const double neighbour = random_.uniform() < kDisturbed ? 0.15 * random_.uniform() : 0;
+    for (double& loss : passing_)
+      loss = random_.uniform() < kDisturbed ? -std::log(0.3 + 0.6 * random_.uniform()) : 0;
+    for (std::size_t which = 0; which < run_.size(); ++which) {
+      for (double& drift : drifts_[which])
+        drift =
+            kDriftMemory * drift + std::sqrt(1 - kDriftMemory * kDriftMemory) * random_.normal();
+      const double shared = std::sqrt(kSharedDrift) * drifts_[which].back() + noise(kSharedNight);
+      const Benchmark& benchmark = run_[which];
+      for (std::size_t i = 0; i < benchmark.values.size(); ++i) {
+        const history::Column& column = (*benchmark.layout)[i];
+        const bool on_device = benchmark.name == "compute" || benchmark.name == "memory" ||
+                               column.labels.contains("local_size");
+        tonight_[which][i] =
+            benchmark.spreads[i] *
+                (shared + std::sqrt(kOwnDrift) * drifts_[which][i] + noise(kOwnNight)) +
+            (on_device ? 0 : neighbour);
+      }
+    }
+  }
+
+  std::vector<float> measure(std::size_t which, bool again) {
+    const Benchmark& benchmark = run_[which];
+    std::vector<float> values;
+    for (std::size_t i = 0; i < benchmark.values.size(); ++i) {
+      const double loss =
+          tonight_[which][i] + benchmark.spreads[i] * noise(kSingleRun) + passing_[again ? 1 : 0];
+      values.push_back(
+          static_cast<float>(worsened((*benchmark.layout)[i], benchmark.values[i], loss)));
+    }
+    return values;
+  }
+
+ private:
+  double noise(double share) { return std::sqrt(share) * random_.heavy_tailed(dof_); }
+
+  std::vector<Benchmark> run_;
+  int dof_;
+  Random& random_;
+  std::vector<std::vector<double>> drifts_;
+  std::vector<std::vector<double>> tonight_;
+  // What each of tonight's two measurements loses in every figure.
+  std::array<double, 2> passing_{};
+};
 
 }  // namespace
 
-Tally false_alerts(const Scenario& scenario) {
-  const std::vector<Benchmark> run = default_run();
+Tally false_alerts(const std::vector<Benchmark>& run, const Scenario& scenario) {
   Random random(scenario.seed);
   Tally tally;
-  for (std::size_t trial = 0; trial < scenario.trials; ++trial) {
-    const auto [first, second] = Lab(run, scenario, random).run_nights();
-    tally.suspects += first.alerts_size();
-    tally.events += second.alerts_size();
-    tally.out_of += scenario.devices;
+  while (tally.out_of < scenario.device_nights) {
+    std::vector<NoisyDevice> devices;
+    devices.reserve(scenario.devices);
+    for (std::size_t i = 0; i < scenario.devices; ++i)
+      devices.emplace_back(run, scenario.dof, random);
+    Fleet fleet(run, devices.size());
+    for (std::size_t night = 0; night < kNights; ++night) {
+      for (NoisyDevice& device : devices) device.begin_night();
+      const v1::CheckReport report = fleet.nightly([&](auto device, auto which, bool again) {
+        return devices[device].measure(which, again);
+      });
+      tally.events += std::ranges::count_if(report.alerts(), &v1::Alert::new_);
+      if (night >= analysis::kLeastNights) tally.out_of += devices.size();
+    }
   }
   return tally;
 }
 
-Tally detections(const Scenario& scenario, const Loss& loss) {
-  const std::vector<Benchmark> run = default_run();
-  Random random(scenario.seed);
-  Tally tally;
-  // Setting a lone series' spread sets its peers' too, which would undo an earlier planting.
-  const std::size_t step = loss.reach == Reach::kLoneSeries ? scenario.devices : kDevicesPerLoss;
-  for (std::size_t trial = 0; trial < scenario.trials; ++trial) {
-    Lab lab(run, scenario, random);
-    std::vector<std::pair<std::size_t, std::string>> planted;
-    for (std::size_t device = 0; device < scenario.devices; device += step) {
-      planted.emplace_back(device, lab.plant(device, loss, run));
+const std::vector<Fault>& faults() {
+  using history::Column;
+  const auto transfers = [](const std::string& benchmark, const Column& column) {
+    return crosses_the_link(benchmark, column.unit, column.labels);
+  };
+  const auto just = [](const char* metric, const Labels& labels) {
+    return [=](const std::string& /*benchmark*/, const Column& column) {
+      return column.metric == metric && std::ranges::includes(column.labels, labels);
+    };
+  };
+  const auto keeping = [](double share) { return [share](int /*night*/) { return share; }; };
+  static const std::vector<Fault> kFaults = {
+      {"transfers 30% down, the first night", transfers, keeping(0.7)},
+      {"fp32 5% down, the first night", just("peak", {{"type", "fp32"}}), keeping(0.95)},
+      {"the work-item rate 5% down, likewise", just("work_item_rate", {{"local_size", "32"}}),
+       keeping(0.95)},
+      {"the round trip doubled, likewise", just("round_trip", {}), keeping(0.5)},
+      {"transfers 10% down, in 5 nights", transfers, keeping(0.9), 5},
+      {"1% less each night, before 20%", transfers, [](int night) { return 1 - 0.01 * night; },
+       19}};
+  return kFaults;
+}
+
+Tally detections(const Recording& recording, const Fault& fault, int healthy_nights) {
+  std::vector<Benchmark> run;
+  for (const v1::BenchmarkResult& result : recording.front().benchmarks())
+    run.push_back({result.name(), std::make_shared<history::Layout>(history::to_layout(result))});
+  Tally tally{.out_of = recording.size()};
+  for (std::size_t first = 0; first < recording.size(); ++first) {
+    Fleet fleet(run, 1);
+    std::size_t next = first;
+    int night = 0;
+    const auto measure = [&](std::size_t /*device*/, std::size_t which, bool again) {
+      const v1::Device& device = recording[(next + (again ? 1 : 0)) % recording.size()];
+      const auto& figures = find_result(device, run[which].name)->measurements();
+      std::vector<float> values;
+      for (const history::Column& column : *run[which].layout) {
+        const bool hit = night > 0 && fault.hits(run[which].name, column);
+        values.push_back(
+            static_cast<float>(worsened(column, figures.at(static_cast<int>(values.size())).value(),
+                                        hit ? -std::log(fault.keeps(night)) : 0)));
+      }
+      return values;
+    };
+    for (int i = 0; i < healthy_nights; ++i, ++next) fleet.record(measure);
+    bool caught = false;
+    for (night = 1; night <= fault.nights_allowed && !caught; ++night, ++next) {
+      caught = std::ranges::any_of(fleet.nightly(measure).alerts(), [&](const v1::Alert& alert) {
+        return fault.hits(
+            alert.benchmark(),
+            {.metric = alert.metric(), .labels = sorted(alert.labels()), .unit = alert.unit()});
+      });
     }
-    const auto [first, second] = lab.run_nights();
-    for (const auto& [device, benchmark] : planted) {
-      tally.suspects += names(first, device, benchmark) ? 1 : 0;
-      tally.events += names(second, device, benchmark) ? 1 : 0;
-      ++tally.out_of;
-    }
+    tally.events += caught ? 1 : 0;
   }
   return tally;
 }

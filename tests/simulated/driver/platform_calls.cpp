@@ -11,6 +11,7 @@ std::string version_text() {
 std::string device_extensions() {
   return std::string("cl_khr_byte_addressable_store") + (model().has_fp64 ? " cl_khr_fp64" : "") +
          (has_fault("claims-fp16") ? " cl_khr_fp16" : "") +
+         (has_fault("amd-board") ? " cl_amd_device_attribute_query" : "") +
          (driver().settings.bus != 0 ? " cl_khr_pci_bus_info" : "");
 }
 
@@ -109,6 +110,8 @@ cl_int device_info(cl_device_id /*device*/, cl_device_info name, std::size_t roo
   switch (name) {
     case CL_DEVICE_NAME:
       return answer.text(model().name);
+    case CL_DEVICE_BOARD_NAME_AMD:
+      return has_fault("amd-board") ? answer.text(driver().settings.fault.call) : CL_INVALID_VALUE;
     case CL_DEVICE_VENDOR:
       return answer.text("clbench tests");
     case CL_DEVICE_VENDOR_ID:

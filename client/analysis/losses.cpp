@@ -1,0 +1,111 @@
+#include "client/analysis/losses.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+
+#include "common/model/statistics.h"
+
+namespace clbench::analysis {
+namespace {
+
+// By FigureKind. No loss under these raises an alert, however steady the figure has been: a quiet
+// fortnight says nothing of what a neighbour on the host will do tomorrow.
+constexpr std::array<Limits, 5> kLeast = {{{0.04, 0.035, 0.035},
+                                           {0.25, 0.16, 0.06},
+                                           {0.60, 0.40, 0.25},
+                                           {0.55, 0.35, 0.25},
+                                           {0.50, 0.35, 0.25}}};
+// Nor one under this many swings. A family's members vouch for each other, so it needs fewer.
+constexpr Limits kSwings{3, 2.5, 2.5};
+constexpr Limits kFamilySwings{2, 1.5, 1};
+
+// A fault, its repair and its return are three jumps, and are not noise.
+constexpr std::size_t kSwingRank = 4;
+constexpr std::size_t kLongestLevel = 15;
+constexpr std::size_t kWeek = 5;
+
+// The loss that `count` of the last `nights` have reached.
+double reached(std::span<const double> losses, std::size_t count, std::size_t nights) {
+  if (losses.size() < count) return 0;
+  std::array<double, kWeek> worst{};
+  std::ranges::partial_sort_copy(losses.last(std::min(nights, losses.size())), worst,
+                                 std::greater());
+  return worst[count - 1];
+}
+
+double median_of(std::span<const double> values) { return median({values.begin(), values.end()}); }
+
+}  // namespace
+
+Limits limits_for(FigureKind kind, double swing) {
+  const Limits& least = kLeast[static_cast<std::size_t>(kind)];
+  const Limits noise = (kind == FigureKind::kFamily ? kFamilySwings : kSwings) * swing;
+  return {std::max(least.sudden, noise.sudden), std::max(least.repeated, noise.repeated),
+          std::max(least.lasting, noise.lasting)};
+}
+
+double swing_of(std::vector<double> jumps) {
+  const auto rank = jumps.begin() + std::min(kSwingRank - 1, (jumps.size() - 1) / kSwingRank);
+  std::ranges::nth_element(jumps, rank, std::greater());
+  return *rank;
+}
+
+double normal_of(std::span<const double> scores) {
+  const std::size_t length =
+      std::min(scores.size(), std::clamp(scores.size() / 3, kLeastNights, kLongestLevel));
+  double best = -HUGE_VAL;
+  for (std::size_t first = 0; first + length <= scores.size(); first += kLeastNights)
+    best = std::max(best, median_of(scores.subspan(first, length)));
+  return best;
+}
+
+Standing standing_of(std::span<const double> losses, Limits limits) {
+  const double tonight = losses.back();
+  if (tonight < limits.lasting / 2) return Standing::kSound;
+  const double repeated = std::min(tonight, reached(losses, 2, 3));
+  if (tonight >= limits.sudden || repeated >= limits.repeated ||
+      reached(losses, kWeek - 1, kWeek) >= limits.lasting) {
+    return Standing::kLost;
+  }
+  return tonight >= limits.repeated || repeated >= limits.lasting ? Standing::kWatched
+                                                                  : Standing::kSound;
+}
+
+bool persists(std::span<const double> losses, Limits limits) {
+  if (losses.empty()) return false;
+  const double usual = median_of(losses.last(std::min(kWeek, losses.size())));
+  // One good night ends a gross loss, but not one that is within the reach of noise.
+  const bool mended = losses.back() < usual - limits.repeated && losses.back() < limits.lasting;
+  const auto latest = losses.last(std::min<std::size_t>(2, losses.size()));
+  return !mended && std::ranges::max(latest) >= limits.lasting / 2 && usual >= limits.lasting / 2 &&
+         losses.back() > usual / 4;
+}
+
+std::size_t onset_of(std::span<const double> losses) {
+  std::size_t onset = losses.size() - 1;
+  double excess = 0;
+  double most = 0;
+  for (std::size_t night = losses.size(); night-- > 0;) {
+    excess += std::min(losses[night], losses.back()) - losses.back() / 2;
+    if (excess > most) onset = night;
+    most = std::max(most, excess);
+  }
+  return onset;
+}
+
+double weighted_median(std::span<Weighted> values) {
+  std::ranges::sort(values, {}, &Weighted::value);
+  double above = 0;
+  for (const Weighted& each : values) above += each.weight;
+  double below = 0;
+  for (const Weighted& each : values) {
+    below += each.weight;
+    above -= each.weight;
+    if (below > above) return each.value;
+  }
+  return NAN;
+}
+
+}  // namespace clbench::analysis
