@@ -50,7 +50,8 @@ struct Cause {
   }
 
   void add(Trouble trouble) {
-    add_once(benchmarks, trouble.benchmark);
+    // That a short link shows in one more benchmark's context is no spreading of it.
+    if (trouble.kind != kFinding || lead.kind == kFinding) add_once(benchmarks, trouble.benchmark);
     also_outlier = also_outlier || (trouble.kind == kOutlier && lead.kind != kOutlier);
     const bool same_rule = trouble.symptom.index() == lead.symptom.index();
     lead.confirmed = lead.confirmed || (same_rule && trouble.confirmed);

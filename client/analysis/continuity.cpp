@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "client/analysis/rules.h"
+#include "common/model/findings.h"
 #include "common/model/time.h"
 
 namespace clbench::analysis {
@@ -31,7 +32,12 @@ bool overlap(const v1::Alert& alert, const v1::Alert& other) {
 
 // An acceptance does not cover what the trouble spreads to later.
 bool covers(const v1::Alert& accepted, const v1::Alert& alert) {
-  return accepted.id() == alert.id() &&
+  // Whoever accepted a loss has accepted the narrow link or the throttling that came with it.
+  const bool its_cause =
+      slows_the_device(alert.code()) && accepted.code().empty() && history::is_loss(accepted) &&
+      std::chrono::abs(to_time(alert.first_seen()) - to_time(accepted.first_seen())) <
+          history::kMissedNight;
+  return (its_cause || accepted.id() == alert.id()) &&
          std::ranges::all_of(alert.affected(), [&](const v1::Subject& subject) {
            return touches(accepted, alert, subject);
          });

@@ -46,7 +46,8 @@ v1::CheckReport filtered(v1::CheckReport report, const history::Filter& filter) 
       return std::ranges::any_of(alert.affected(), passes) &&
              (filter.metric.empty() || filter.metric == alert.metric()) &&
              has_labels(alert.labels(), filter.labels) &&
-             (!filter.since || to_time(alert.first_seen()) >= *filter.since);
+             (!filter.since || to_time(alert.first_seen()) >= *filter.since) &&
+             (!filter.until || to_time(alert.first_seen()) <= *filter.until);
     });
   }
   keep_if(*report.mutable_blind_spots(), [&](const v1::BlindSpot& spot) {

@@ -10,16 +10,20 @@
 namespace clbench::analysis {
 namespace {
 
-// By FigureKind. No loss under these raises an alert, however steady the figure has been: a quiet
-// fortnight says nothing of what a neighbour on the host will do tomorrow.
-constexpr std::array<Limits, 5> kLeast = {{{0.04, 0.035, 0.035},
-                                           {0.25, 0.16, 0.06},
-                                           {0.60, 0.40, 0.25},
-                                           {0.55, 0.35, 0.25},
-                                           {0.50, 0.35, 0.25}}};
-// Nor one under this many swings. A family's members vouch for each other, so it needs fewer.
-constexpr Limits kSwings{3, 2.5, 2.5};
-constexpr Limits kFamilySwings{2, 1.5, 1};
+struct Rule {
+  // No loss under these raises an alert, however steady the figure has been: a quiet fortnight says
+  // nothing of what a neighbour on the host will do tomorrow.
+  Limits least;
+  // Nor one under this many swings. A family's members vouch for each other, so it needs fewest.
+  Limits swings;
+};
+// By FigureKind.
+constexpr std::array<Rule, 5> kRules = {{{{0.04, 0.035, 0.035}, {3, 2.5, 2.5}},
+                                         {{0.25, 0.16, 0.06}, {2, 1.5, 1}},
+                                         {{0.55, 0.35, 0.25}, {3.5, 2.5, 2.5}},
+                                         {{1.00, 0.45, 0.25}, {6, 3, 2.5}},
+                                         {{0.60, 0.35, 0.25}, {6, 3, 2.5}}}};
+constexpr double kAgreement = 0.65;
 
 // A fault, its repair and its return are three jumps, and are not noise.
 constexpr std::size_t kSwingRank = 4;
@@ -40,8 +44,8 @@ double median_of(std::span<const double> values) { return median({values.begin()
 }  // namespace
 
 Limits limits_for(FigureKind kind, double swing) {
-  const Limits& least = kLeast[static_cast<std::size_t>(kind)];
-  const Limits noise = (kind == FigureKind::kFamily ? kFamilySwings : kSwings) * swing;
+  const auto& [least, swings] = kRules[static_cast<std::size_t>(kind)];
+  const Limits noise = swings * swing;
   return {std::max(least.sudden, noise.sudden), std::max(least.repeated, noise.repeated),
           std::max(least.lasting, noise.lasting)};
 }
@@ -50,6 +54,12 @@ double swing_of(std::vector<double> jumps) {
   const auto rank = jumps.begin() + std::min(kSwingRank - 1, (jumps.size() - 1) / kSwingRank);
   std::ranges::nth_element(jumps, rank, std::greater());
   return *rank;
+}
+
+double swing_about(double centre, std::vector<double> scores) {
+  constexpr double kMedianDistances = 3;
+  for (double& score : scores) score = std::abs(score - centre);
+  return kMedianDistances * median(std::move(scores));
 }
 
 double normal_of(std::span<const double> scores) {
@@ -95,15 +105,13 @@ std::size_t onset_of(std::span<const double> losses) {
   return onset;
 }
 
-double weighted_median(std::span<Weighted> values) {
+double agreed_value(std::span<Weighted> values) {
   std::ranges::sort(values, {}, &Weighted::value);
-  double above = 0;
-  for (const Weighted& each : values) above += each.weight;
-  double below = 0;
+  double wanted = 0;
+  for (const Weighted& each : values) wanted += kAgreement * each.weight;
   for (const Weighted& each : values) {
-    below += each.weight;
-    above -= each.weight;
-    if (below > above) return each.value;
+    wanted -= each.weight;
+    if (wanted <= 0) return each.value;
   }
   return NAN;
 }

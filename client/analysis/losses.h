@@ -18,9 +18,9 @@ enum class FigureKind {
   kKernel,
   // Several rates of moving data, taken together.
   kFamily,
-  // Single figures that depend on the host too.
-  kRate,
-  kTime,
+  // Single figures that depend on the host too. Every program pays the first on every launch.
+  kRoundTrip,
+  kRateOrTime,
   kRatio,
 };
 
@@ -40,6 +40,9 @@ Limits limits_for(FigureKind kind, double swing);
 // the next. `jumps` must not be empty.
 double swing_of(std::vector<double> jumps);
 
+// The swing that normal noise would have if it scattered as these do. They must not be empty.
+double swing_about(double centre, std::vector<double> scores);
+
 // The best level that has held, so that a fault or a decline does not become normal by lasting.
 double normal_of(std::span<const double> scores);
 
@@ -58,7 +61,8 @@ struct Weighted {
   double value = 0;
   double weight = 0;
 };
-// Reorders them. NaN if there are none.
-double weighted_median(std::span<Weighted> values);
+// The lowest value that about two thirds of the weight are at or under: what they agree to have
+// lost. Reorders them. NaN if there are none.
+double agreed_value(std::span<Weighted> values);
 
 }  // namespace clbench::analysis

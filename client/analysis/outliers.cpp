@@ -15,8 +15,6 @@ constexpr std::size_t kLeastGroup = 4;
 constexpr std::size_t kNightsBehind = 3;
 // Cards of one model differ in their clocks by several percent.
 constexpr double kLeastForKernel = 0.1;
-// The swing of normal noise, in its median distances from the median.
-constexpr double kSwingInDeviations = 3.3;
 
 struct Peer {
   Candidate* candidate = nullptr;
@@ -92,9 +90,7 @@ class Group {
     if (!is_new) return swing->second;
     // So that it is the same for all of them.
     for (Signal::Member& member : signal.members) member.weight = 1;
-    std::vector<double> distances = newest_scores(signal);
-    for (double& distance : distances) distance = std::abs(distance);
-    return swing->second = kSwingInDeviations * median(distances);
+    return swing->second = swing_about(0, newest_scores(signal));
   }
 
   std::span<const Peer> peers_;

@@ -17,7 +17,7 @@ constexpr double kThinNormal = 1.4;
 // A loss that began with a new driver, link or the like needs only this share of its limits.
 constexpr double kCorroborated = 0.5;
 // Steadier members of a family get no more say than this swing gives, so that a few cannot rule it.
-constexpr double kSteadiest = 0.02;
+constexpr double kSteadiest = 0.03;
 // Noise hides a loss that matters once it has raised a headline's limit by this much.
 constexpr double kBlind = 1.5;
 
@@ -72,12 +72,15 @@ class TrackJudge {
   void weigh(Signal& family) {
     for (Signal::Member& member : family.members) {
       std::vector<double> scores = scores_of(member);
-      member.weight = std::pow(std::max(swing_in(scores).value_or(1), kSteadiest), -2);
-      member.centre = is_pinned() ? lookup_.score(track_.baseline, member) : NAN;
-      if (!std::isnan(member.centre)) continue;
+      const double swing = swing_in(scores).value_or(1);
       scores.resize(std::max<std::size_t>(steady_.size(), 1));
       std::erase_if(scores, [](double score) { return std::isnan(score); });
-      if (!scores.empty()) member.centre = median(std::move(scores));
+      const double centre = scores.empty() ? NAN : median(scores);
+      // A member that drifts has small jumps, yet says little of a small loss.
+      const double range = scores.empty() ? 0 : swing_about(centre, std::move(scores));
+      member.weight = std::pow(std::max({swing, range, kSteadiest}), -2);
+      member.centre = is_pinned() ? lookup_.score(track_.baseline, member) : NAN;
+      if (std::isnan(member.centre)) member.centre = centre;
     }
   }
 

@@ -15,13 +15,19 @@ double sign_of(const history::Column& column) { return column.better == v1::BETT
 
 FigureKind kind_of(const history::Column& column) {
   if (column.unit == unit::kRatio) return FigureKind::kRatio;
-  if (column.unit == unit::kSeconds) return FigureKind::kTime;
-  if (column.unit == unit::kFlops || column.unit == unit::kOps ||
-      column.labels.contains(kLabel<Space>.name) || column.labels.contains(kLocalSize.name)) {
-    return FigureKind::kKernel;
-  }
-  // So many calls a second is the time of one call.
-  return column.unit == unit::kPerSecond ? FigureKind::kTime : FigureKind::kRate;
+  if (column.metric == metric::kRoundTrip.name) return FigureKind::kRoundTrip;
+  // Of a sweep over group sizes, the headline speaks for the rest.
+  const bool in_kernel = column.unit == unit::kFlops || column.unit == unit::kOps ||
+                         column.labels.contains(kLabel<Space>.name) ||
+                         (column.labels.contains(kLocalSize.name) && column.headline);
+  return in_kernel && column.unit != unit::kSeconds ? FigureKind::kKernel : FigureKind::kRateOrTime;
+}
+
+bool crosses_the_bus(const history::Column& column) {
+  const Label within = Direction::kWithinDevice;
+  return column.unit == unit::kBytesPerSecond && kind_of(column) == FigureKind::kRateOrTime &&
+         !column.labels.contains(kLocalSize.name) &&
+         !std::ranges::includes(column.labels, Labels{{within.name, within.value}});
 }
 
 std::vector<Signal> find_signals(const history::Layout& layout, std::span<const SeriesId> ids) {
@@ -38,7 +44,7 @@ std::vector<Signal> find_signals(const history::Layout& layout, std::span<const 
     const FigureKind kind = kind_of(column);
     if (unmarked || column.headline || kind == FigureKind::kKernel)
       signals.push_back({kind, {{&column, ids[i]}}});
-    if (kind == FigureKind::kRate)
+    if (crosses_the_bus(column))
       families[{column.metric, column.clock}].members.push_back({&column, ids[i]});
   }
   for (auto& [key, family] : families) {
@@ -94,7 +100,7 @@ double SeriesIndex::score(const history::Sample& sample, const Signal& signal) {
     const double distance = score(sample, member) - member.centre;
     if (!std::isnan(distance)) votes_.push_back({distance, member.weight});
   }
-  return weighted_median(votes_);
+  return agreed_value(votes_);
 }
 
 }  // namespace clbench::analysis

@@ -30,7 +30,7 @@ struct Signal {
     double weight = 1;
   };
 
-  FigureKind kind = FigureKind::kRate;
+  FigureKind kind = FigureKind::kRateOrTime;
   std::vector<Member> members;
 };
 
@@ -49,7 +49,7 @@ class SeriesIndex {
   double score(const history::Sample& sample, const Signal::Member& member) {
     return score_of(*member.column, value(sample, member.id));
   }
-  // The weighted median of the members' distances from their centres.
+  // What the members agree on as their distance from their centres.
   double score(const history::Sample& sample, const Signal& signal);
 
  private:

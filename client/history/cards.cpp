@@ -62,7 +62,7 @@ class Tracer {
   }
 
   bool could_become(const Sighting& earlier, const Sighting& later) const {
-    return surveyed_ && first_seen_.at(later.place) > earlier.time &&
+    return surveyed_ && (earlier.whole || first_seen_.at(later.place) > earlier.time) &&
            !(has_identity(earlier) && has_identity(later)) && earlier.platform == later.platform &&
            is_same_model(earlier.model, later.model);
   }

@@ -20,10 +20,9 @@ struct Place {
 // Tracing reads all of a host's results, and most hosts never change.
 bool may_have_moved(Database& database, Reader& reader, const std::vector<Place>& places) {
   if (places.size() < 2) return false;
-  const Time last_arrival = std::ranges::max(places, {}, &Place::first_seen).first_seen;
+  const Time newest = std::ranges::max(places, {}, &Place::last_seen).last_seen;
   return std::ranges::any_of(places, [&](const Place& place) {
-    if (place.last_seen < last_arrival || place.last_seen > reader.calendar().horizon())
-      return true;
+    if (place.last_seen < newest || newest > reader.calendar().horizon()) return true;
     const auto first = database.integer(
         "SELECT conditions FROM results WHERE device = ? ORDER BY benchmark, time LIMIT 1",
         place.id);

@@ -200,6 +200,7 @@ std::vector<BenchmarkRows> Reader::results(const Card& card, const Filter& filte
          row.next();) {
       const RowId run = row.integer(3);
       const Time time = calendar_.settle(run, row.time(2));
+      if (time > filter.until.value_or(Time::max())) continue;
       if (!is_wanted(run) || (time > last_believed && calendar_.is_misdated(run))) continue;
       if (benchmark == benchmarks.end() || benchmark->name != row.bytes(0)) {
         benchmark = std::ranges::find(benchmarks, row.bytes(0), &BenchmarkRows::name);
@@ -281,11 +282,11 @@ v1::RunSummary Reader::summary(RowId run) {
   return summary;
 }
 
-std::optional<std::pair<std::string, Time>> Reader::newest_run(std::int64_t steps) {
+std::optional<std::pair<std::string, Time>> Reader::newest_run(std::int64_t steps, Time until) {
   Rows run = database_.query(
-      "SELECT name, started_at FROM runs WHERE NOT remeasure "
+      "SELECT name, started_at FROM runs WHERE NOT remeasure AND started_at <= ? "
       "ORDER BY started_at > ?, started_at DESC, id DESC LIMIT 1 OFFSET ?",
-      calendar_.horizon(), steps);
+      until, calendar_.horizon(), steps);
   if (!run.next()) return std::nullopt;
   return std::pair(run.text(0), run.time(1));
 }

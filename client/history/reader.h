@@ -89,7 +89,8 @@ class Reader {
 
   v1::RunSummary summary(RowId run);
   // The id and start of the newest run but `steps` that was no second measurement.
-  std::optional<std::pair<std::string, Time>> newest_run(std::int64_t steps = 0);
+  std::optional<std::pair<std::string, Time>> newest_run(std::int64_t steps = 0,
+                                                         Time until = Time::max());
 
  private:
   std::string shape(RowId id);

@@ -33,6 +33,7 @@ bool has_column(Reader& reader, const Filter& filter, RowId layout) {
 
 std::set<RowId> matching_runs(Database& database, Reader& reader, Filter filter) {
   filter.since.reset();
+  filter.until.reset();
   std::set<RowId> runs;
   for (const HostRow& host : reader.hosts(filter)) {
     if (filter.devices.empty() && !picks_results(filter)) {
@@ -92,7 +93,7 @@ struct Selection {
 
   void add(const v1::Device& device, std::vector<RowId> ids, const Filter& filter) {
     if (!is_selected(filter.devices, device) ||
-        (ids.empty() && (picks_results(filter) || filter.since)))
+        (ids.empty() && (picks_results(filter) || filter.since || filter.until)))
       return;
     *host.add_devices() = device;
     results.push_back(std::move(ids));
@@ -103,7 +104,7 @@ void add_to_page(Reader& reader, Selection selection, Time time, const Filter& f
                  ReportPage& out) {
   const bool empty = selection.results.empty();
   if (empty && (picks_results(filter) || !filter.devices.empty())) return;
-  if (empty && filter.since && time < *filter.since) return;
+  if (empty && (time < filter.since.value_or(time) || time > filter.until.value_or(time))) return;
   if (!on_page(out.total_hosts++, page)) return;
   for (int i = 0; i < selection.host.devices_size(); ++i) {
     for (const RowId id : selection.results[i]) {
@@ -123,9 +124,10 @@ Selection select_visit(Database& database, Reader& reader, RowId run, RowId host
   for (const v1::Device& device : devices) {
     std::vector<RowId> ids;
     for (Rows row = database.query(
-             "SELECT id, benchmark, layout FROM results WHERE run = ? AND time >= ? AND device = "
-             "(SELECT id FROM devices WHERE host = ? AND name = ?) ORDER BY id",
-             run, filter.since.value_or(Time::min()), host, device.id());
+             "SELECT id, benchmark, layout FROM results WHERE run = ? AND time BETWEEN ? AND ? AND "
+             "device = (SELECT id FROM devices WHERE host = ? AND name = ?) ORDER BY id",
+             run, filter.since.value_or(Time::min()), filter.until.value_or(Time::max()), host,
+             device.id());
          row.next();) {
       if (passes_benchmark(filter, row.text(1)) && has_column(reader, filter, row.integer(2))) {
         ids.push_back(row.integer(0));
@@ -171,8 +173,8 @@ v1::RunList Store::runs(const Filter& filter, Page page) const {
   }
   v1::RunList list;
   for (Rows row = locked->query(
-           "SELECT id FROM runs WHERE started_at >= ? ORDER BY started_at DESC, id DESC",
-           filter.since.value_or(Time::min()));
+           "SELECT id FROM runs WHERE started_at BETWEEN ? AND ? ORDER BY started_at DESC, id DESC",
+           filter.since.value_or(Time::min()), filter.until.value_or(Time::max()));
        row.next();) {
     if (matching && !matching->contains(row.integer(0))) continue;
     if (on_page(list.total(), page)) *list.add_runs() = reader.summary(row.integer(0));
@@ -219,13 +221,14 @@ ReportPage Store::latest(const Filter& filter, Page page) const {
   Reader reader(*locked);
   ReportPage out;
   out.report.set_schema_version(kSchemaVersion);
-  if (const auto newest = reader.newest_run()) {
+  const Time until = filter.until.value_or(Time::max());
+  if (const auto newest = reader.newest_run(0, until)) {
     out.report.set_run_id(newest->first);
     *out.report.mutable_started_at() = to_timestamp(newest->second);
   }
   for (const HostRow& host : reader.hosts(filter)) {
     if (host.retired) continue;
-    if (const auto state = reader.host_state(host)) {
+    if (const auto state = reader.host_state(host, until)) {
       add_to_page(reader, select_latest(reader, *state, filter), state->record.last_seen, filter,
                   page, out);
     }

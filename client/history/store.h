@@ -53,6 +53,8 @@ struct Filter {
   bool headline_only = false;
   // On a result's `measured_at`; in a list of runs, on `started_at`.
   std::optional<Time> since;
+  // Likewise, and including this time. The latest results are those that were the latest then.
+  std::optional<Time> until;
 };
 
 struct Page {

@@ -74,7 +74,9 @@ TEST_F(LabChanges, ACardWithoutAUuidIsKnownByItsModel) {
   pass_with(1, {{"a", ""}, {"c", ""}});
   EXPECT_THAT(alerts(), IsEmpty());
   EXPECT_THAT(pasts(), ElementsAre("a 15", "c 15"));
-  pass_with(1, {{"c", ""}});
+  pass_with(1, {{"a", ""}, {"b", ""}});
+  EXPECT_THAT(pasts(), ElementsAre("a 16", "b 16"));
+  pass_with(1, {{"b", ""}});
   EXPECT_THAT(alerts(), ElementsAre("missing lab-1 a"));
 }
 

@@ -136,9 +136,9 @@ TEST_F(Check, JudgesARatioByDifference) {
   pass(14, share(0.002));
   pass(1, share(0.02));
   EXPECT_THAT(alerts(), IsEmpty());
-  pass(1, share(0.6));
+  pass(1, share(0.7));
   EXPECT_THAT(alerts(), ElementsAre("regression lab-1 gpu-0 launch"));
-  EXPECT_THAT(message(), HasSubstr("0.60 higher"));
+  EXPECT_THAT(message(), HasSubstr("0.70 higher"));
 }
 
 TEST_F(Check, CannotTellWithTooLittleHistory) {

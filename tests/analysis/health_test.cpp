@@ -74,6 +74,21 @@ TEST_F(Health, ADegradedLinkAndItsLossAreOneAlert) {
   EXPECT_THAT(message(), HasSubstr("3 figures of transfer"));
 }
 
+TEST_F(Health, ALossThatAnEarlierReleaseAcceptedCoversItsCause) {
+  pass(14);
+  pass(1, [](v1::Report& r) {
+    narrow_link(r);
+    warn(transfer_of(r), "link-degraded");
+  });
+  alerts();
+  v1::Alert released = report.alerts(0);
+  released.set_id("as-released");
+  released.set_kind("regression");
+  released.clear_code();
+  store.accept(released, options.now);
+  EXPECT_THAT(alerts(), IsEmpty());
+}
+
 TEST_F(Health, AHeadlineThatStopsBeingMeasuredAlertsUntilItIsBack) {
   const auto headline = [](int index, bool measured) {
     return [=](v1::Report& r) {

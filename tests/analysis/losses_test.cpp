@@ -62,8 +62,8 @@ TEST(Losses, PropertiesHoldOnRandomSeries) {
 
 TEST(Losses, AFamilyFollowsItsSteadyMembers) {
   std::vector<Weighted> votes = {{-0.5, 1}, {0.01, 10}, {-0.4, 1}, {0, 10}, {-0.6, 1}};
-  EXPECT_EQ(weighted_median(votes), 0);
-  EXPECT_TRUE(std::isnan(weighted_median({})));
+  EXPECT_EQ(agreed_value(votes), 0.01);
+  EXPECT_TRUE(std::isnan(agreed_value({})));
 }
 
 class Recorded : public testing::TestWithParam<std::string> {};

@@ -68,11 +68,11 @@ TEST_F(Stillness, AnIdDoesNotPassToAnotherFigure) {
 
 TEST_F(Stillness, AnAlertGoesOnQuotingItsFigure) {
   pass(14);
-  pass(1, figure_at(0, 0.4));
+  pass(1, figure_at(0, 0.3));
   alerts();
   const v1::Alert first = report.alerts(0);
   pass(1, [](v1::Report& r) {
-    figure_at(0, 0.4)(r);
+    figure_at(0, 0.3)(r);
     figure_at(2, 0.1)(r);
   });
   ASSERT_EQ(alerts().size(), 1);

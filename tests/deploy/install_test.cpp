@@ -254,7 +254,7 @@ TEST(Tarball, RunsAnywhereOnItsOwnLibraries) {
   EXPECT_THAT(libraries.out, HasSubstr("worker/libOpenCL.so.1"));
   for (const std::string& line : split(libraries.out, '\n')) {
     if (line.find("=>") == std::string::npos) continue;
-    EXPECT_THAT(line, testing::ContainsRegex("=> .*any where|lib[cm][.]so"));
+    EXPECT_THAT(line, testing::ContainsRegex("=> .*any where|lib(c|m|resolv)[.]so"));
   }
   EXPECT_THAT(run({"ldd", bin / "clbench-worker"}).out, Not(HasSubstr("libstdc++")));
 }

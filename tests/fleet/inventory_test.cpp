@@ -265,7 +265,7 @@ TEST(Inventory, AMistakeGetsFileLineAndCause) {
                                          {"muted_until = '01/02/2026'", "year first"},
                                          {"muted_until = '2026-02-30'", "year first"},
                                          {"expect.link_width = 'x16'", "whole number"},
-                                         {"expect.width = 16", "the keys are devices, link_width"},
+                                         {"expect.width = 16", "the keys are devices, driver"},
                                          {floor + "min = '40 Gb/s' }]", "such as \"40 GB/s\""},
                                          {floor + "min = 2, max = 1 }]", "min above its max"},
                                          {floor + "min = nan }]", "must be a number"},

@@ -55,6 +55,7 @@ TEST_F(History, GivesAReportBackAsItWas) {
   (*transfer.mutable_measurements(1)->mutable_details())["threads"] = "8";
   v1::Finding& finding = *transfer.add_findings();
   finding.set_code("pageable-slow");
+  finding.set_audience(v1::AUDIENCE_PROGRAMMER);
   *finding.add_evidence() = transfer.measurements(1);
   finding.add_evidence()->set_metric("derived");
   launch_of(report, 1).set_status(v1::STATUS_CRASHED);
@@ -250,6 +251,7 @@ TEST(Packing, LosesNoBitOfAnyResult) {
   for (int trial = 0; trial < 500; ++trial) {
     v1::BenchmarkResult result;
     v1::Finding& finding = *result.add_findings();
+    finding.set_audience(v1::AUDIENCE_ADMINISTRATOR);
     for (auto left = random() % 12; left > 0; --left) {
       const v1::Measurement& figure = *result.add_measurements() = any_measurement(random);
       if (random() % 3 == 0) *finding.add_evidence() = figure;

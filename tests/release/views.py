@@ -81,10 +81,15 @@ def outline(text):
                         for name, result in _results(text)]}
 
 
+def _is_pinned(alert):
+    """Alerts with a code came after the first release, and are additions."""
+    return alert["kind"] not in STATISTICAL and not alert.get("code")
+
+
 def alerts(text):
     report = document(text)
     for name in ("alerts", "muted"):
-        report[name] = sorted((alert for alert in report[name] if alert["kind"] not in STATISTICAL),
+        report[name] = sorted((alert for alert in report[name] if _is_pinned(alert)),
                               key=lambda alert: (alert["host"], alert["kind"], alert["benchmark"]))
     return report
 
@@ -107,7 +112,8 @@ def table(text):
 
 def alert_table(text):
     found = table(text)
-    found["rows"] = [row for row in found["rows"] if row["kind"] not in STATISTICAL]
+    found["rows"] = sorted(filter(_is_pinned, found["rows"]),
+                           key=lambda row: (row["state"], row["host"]))
     return found
 
 
