@@ -18,11 +18,11 @@ struct Rule {
   Limits swings;
 };
 // By FigureKind.
-constexpr std::array<Rule, 5> kRules = {{{{0.04, 0.035, 0.035}, {3, 2.5, 2.5}},
-                                         {{0.25, 0.16, 0.06}, {2, 1.5, 1}},
-                                         {{0.55, 0.35, 0.25}, {3.5, 2.5, 2.5}},
-                                         {{1.00, 0.45, 0.25}, {6, 3, 2.5}},
-                                         {{0.60, 0.35, 0.25}, {6, 3, 2.5}}}};
+constexpr std::array<Rule, 5> kRules = {{{{0.04, 0.035, 0.035, 0.035}, {3, 2.5, 2.5, 2.5}},
+                                         {{0.25, 0.16, 0.06, 0.08}, {2, 1.5, 1, 1}},
+                                         {{0.55, 0.35, 0.25, 0.15}, {3.5, 2.5, 2.5, 1.25}},
+                                         {{0.60, 0.45, 0.25, 0.35}, {12, 3, 2.5, 3}},
+                                         {{0.60, 0.35, 0.25, 0.30}, {12, 3, 2.5, 3}}}};
 constexpr double kAgreement = 0.65;
 
 // A fault, its repair and its return are three jumps, and are not noise.
@@ -47,7 +47,7 @@ Limits limits_for(FigureKind kind, double swing) {
   const auto& [least, swings] = kRules[static_cast<std::size_t>(kind)];
   const Limits noise = swings * swing;
   return {std::max(least.sudden, noise.sudden), std::max(least.repeated, noise.repeated),
-          std::max(least.lasting, noise.lasting)};
+          std::max(least.lasting, noise.lasting), std::max(least.changed, noise.changed)};
 }
 
 double swing_of(std::vector<double> jumps) {
@@ -83,14 +83,24 @@ Standing standing_of(std::span<const double> losses, Limits limits) {
                                                                   : Standing::kSound;
 }
 
+bool follows_change(std::span<const double> losses, std::size_t change, Limits limits) {
+  const auto before = losses.first(change);
+  const auto since = losses.subspan(change);
+  const std::size_t nights = std::min(kWeek, since.size());
+  const double full = nights == 1          ? limits.sudden
+                      : nights < kWeek - 1 ? limits.repeated
+                                           : limits.lasting;
+  const double limit = std::max(full / 2, limits.changed);
+  const double step = median_of(since.first(nights));
+  const double earlier = before.empty() ? 0 : median_of(before.last(std::min(kWeek, change)));
+  return step >= limit && earlier < step / 2 && median_of(since.last(nights)) >= limit &&
+         persists(since, limits * std::min(1.0, limit / full));
+}
+
 bool persists(std::span<const double> losses, Limits limits) {
   if (losses.empty()) return false;
   const double usual = median_of(losses.last(std::min(kWeek, losses.size())));
-  // One good night ends a gross loss, but not one that is within the reach of noise.
-  const bool mended = losses.back() < usual - limits.repeated && losses.back() < limits.lasting;
-  const auto latest = losses.last(std::min<std::size_t>(2, losses.size()));
-  return !mended && std::ranges::max(latest) >= limits.lasting / 2 && usual >= limits.lasting / 2 &&
-         losses.back() > usual / 4;
+  return usual >= limits.lasting / 2 && losses.back() > usual / 4;
 }
 
 std::size_t onset_of(std::span<const double> losses) {

@@ -29,9 +29,11 @@ struct Limits {
   double sudden = 0;
   double repeated = 0;
   double lasting = 0;
+  // One that came with a change needs only half of those, but at least this.
+  double changed = 0;
 
   Limits operator*(double factor) const {
-    return {sudden * factor, repeated * factor, lasting * factor};
+    return {sudden * factor, repeated * factor, lasting * factor, changed * factor};
   }
 };
 Limits limits_for(FigureKind kind, double swing);
@@ -49,6 +51,10 @@ double normal_of(std::span<const double> scores);
 enum class Standing { kSound, kWatched, kLost };
 // `losses` are the scores' distances below the normal.
 Standing standing_of(std::span<const double> losses, Limits limits);
+
+// Whether the losses stepped up at `change`, a night on which the driver, the link or the like was
+// new, and have stayed up. That is evidence of its own, so it takes a smaller loss.
+bool follows_change(std::span<const double> losses, std::size_t change, Limits limits);
 
 // Whether a loss that has an alert, and whose nights these are, still shows. It takes less to keep
 // an alert than to raise one, so that a loss near the limit does not come and go.

@@ -14,8 +14,6 @@ namespace {
 constexpr double kAssumedSwing = 0.12;
 // A normal that rests on a night or two is itself noisy.
 constexpr double kThinNormal = 1.4;
-// A loss that began with a new driver, link or the like needs only this share of its limits.
-constexpr double kCorroborated = 0.5;
 // Steadier members of a family get no more say than this swing gives, so that a few cannot rule it.
 constexpr double kSteadiest = 0.03;
 // Noise hides a loss that matters once it has raised a headline's limit by this much.
@@ -25,11 +23,10 @@ class TrackJudge {
  public:
   TrackJudge(Candidate& candidate, LiveTrack& live, SeriesIndex& lookup)
       : candidate_(candidate), live_(live), track_(*live.track), lookup_(lookup) {
-    for (const history::Sample* sample = track_.samples.data(); sample != &live.first_try();
-         ++sample) {
-      const history::Conditions& before = *(sample - (steady_.empty() ? 0 : 1))->conditions;
-      steady_.push_back(&before == sample->conditions.get() ||
-                        history::changes_between(before, *sample->conditions).empty());
+    for (const history::Sample& sample : track_.samples) {
+      const history::Conditions& before = *(&sample - (changed_.empty() ? 0 : 1))->conditions;
+      changed_.push_back(&before != sample.conditions.get() &&
+                         !history::changes_between(before, *sample.conditions).empty());
     }
   }
 
@@ -60,10 +57,10 @@ class TrackJudge {
   // Tonight must not widen what it is held against. A jump that came with a change is no noise.
   std::optional<double> swing_in(std::span<const double> scores) const {
     std::vector<double> jumps;
-    jumps.reserve(steady_.size());
-    for (std::size_t i = 1; i < steady_.size(); ++i) {
+    jumps.reserve(tonight_);
+    for (std::size_t i = 1; i < tonight_; ++i) {
       const double jump = std::abs(scores[i] - scores[i - 1]);
-      if (steady_[i] && !std::isnan(jump)) jumps.push_back(jump);
+      if (!changed_[i] && !std::isnan(jump)) jumps.push_back(jump);
     }
     if (jumps.size() + 1 < kLeastNights) return std::nullopt;
     return swing_of(std::move(jumps));
@@ -73,7 +70,7 @@ class TrackJudge {
     for (Signal::Member& member : family.members) {
       std::vector<double> scores = scores_of(member);
       const double swing = swing_in(scores).value_or(1);
-      scores.resize(std::max<std::size_t>(steady_.size(), 1));
+      scores.resize(std::max<std::size_t>(tonight_, 1));
       std::erase_if(scores, [](double score) { return std::isnan(score); });
       const double centre = scores.empty() ? NAN : median(scores);
       // A member that drifts has small jumps, yet says little of a small loss.
@@ -147,28 +144,29 @@ class TrackJudge {
 
     std::vector<double>& losses = past.scores;
     for (double& score : losses) score = normal - score;
+    std::optional<std::size_t> change;
+    for (std::size_t night = 0; night < losses.size() && !change; ++night) {
+      if (changed_[past.nights[night]->first - track_.samples.data()] &&
+          follows_change(losses, night, limits)) {
+        change = night;
+      }
+    }
     const auto open = std::span(losses).subspan(past.count_before(open_since(signal, false)));
-    const bool stays = persists(open, limits * kCorroborated);
-    if (!stays && standing_of(losses, limits * kCorroborated) == Standing::kSound) return;
-
-    const history::Sample* const onset = past.nights[onset_of(losses)]->first;
-    std::vector<history::Change> changes =
-        pinned ? history::changes_between(*track_.baseline.conditions, *live_.newest().conditions)
-               : changes_at(live_, onset);
-    const bool corroborated =
-        onset != track_.samples.data() &&
-        !history::changes_between(*std::prev(onset)->conditions, *onset->conditions).empty();
-    const Limits applied = corroborated ? limits * kCorroborated : limits;
     const Standing standing =
-        persists(open, applied) ? Standing::kLost : standing_of(losses, applied);
+        change || persists(open, limits) ? Standing::kLost : standing_of(losses, limits);
+    if (standing == Standing::kSound) return;
+
+    const history::Sample* const onset = past.nights[change.value_or(onset_of(losses))]->first;
     if (standing == Standing::kLost) {
       if (lost_.onset == nullptr || onset < lost_.onset) {
         lost_.onset = onset;
-        lost_.changes = std::move(changes);
+        lost_.changes = pinned ? history::changes_between(*track_.baseline.conditions,
+                                                          *live_.newest().conditions)
+                               : changes_at(live_, onset);
         lost_.symptom = reason::Regression{pinned};
       }
       add_figures(live_, signal, normal, losses.back(), lookup_, lost_);
-    } else if (standing == Standing::kWatched && !watched_) {
+    } else if (!watched_) {
       watch(signal, normal, losses.back(), onset->time, {pinned});
     }
   }
@@ -203,8 +201,9 @@ class TrackJudge {
   LiveTrack& live_;
   const history::Track& track_;
   SeriesIndex& lookup_;
-  // For each result before tonight's, whether its conditions were those of the one before it.
-  std::vector<bool> steady_;
+  // For each result, whether its conditions differ from those of the one before.
+  std::vector<bool> changed_;
+  std::size_t tonight_ = &live_.first_try() - track_.samples.data();
   Trouble lost_{
       .kind = kRegression, .benchmark = live_.benchmark->name, .confirmed = live_.measured_twice()};
   std::optional<Concern> watched_;

@@ -9,8 +9,6 @@
 namespace clbench::analysis {
 namespace {
 
-constexpr std::size_t kLeastFamily = 3;
-
 double sign_of(const history::Column& column) { return column.better == v1::BETTER_LOWER ? -1 : 1; }
 
 FigureKind kind_of(const history::Column& column) {
@@ -50,8 +48,7 @@ std::vector<Signal> find_signals(const history::Layout& layout, std::span<const 
   for (auto& [key, family] : families) {
     const bool headlined = std::ranges::any_of(
         family.members, [](const Signal::Member& member) { return member.column->headline; });
-    if (family.members.size() >= kLeastFamily && (headlined || unmarked))
-      signals.push_back({FigureKind::kFamily, std::move(family.members)});
+    if (headlined || unmarked) signals.push_back({FigureKind::kFamily, std::move(family.members)});
   }
   return signals;
 }
@@ -60,13 +57,15 @@ std::vector<Signal> find_signals(const history::Layout& layout, std::span<const 
 
 double score_of(const history::Column& column, double value) {
   if (!std::isfinite(value)) return NAN;
-  if (column.unit == std::string_view(unit::kRatio)) return sign_of(column) * value;
+  if (column.unit == std::string_view(unit::kRatio))
+    return sign_of(column) * (value > 1 ? 1 + std::log(value) : value);
   return value > 0 ? sign_of(column) * std::log(value) : NAN;
 }
 
 double value_of(const history::Column& column, double score) {
   const double plain = sign_of(column) * score;
-  return column.unit == unit::kRatio ? plain : std::exp(plain);
+  if (column.unit != unit::kRatio) return std::exp(plain);
+  return plain > 1 ? std::exp(plain - 1) : plain;
 }
 
 const SeriesIndex::Entry& SeriesIndex::entry(const history::Layout& layout) {

@@ -13,7 +13,8 @@
 
 namespace clbench::analysis {
 
-// Higher is better. Logarithms, except for a ratio. NaN if the value cannot be judged.
+// Higher is better. Logarithms, except that a ratio up to 1 stands for itself. NaN if the value
+// cannot be judged.
 double score_of(const history::Column& column, double value);
 double value_of(const history::Column& column, double score);
 

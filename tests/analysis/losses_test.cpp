@@ -9,7 +9,7 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-constexpr Limits kLimits{0.3, 0.2, 0.1};
+constexpr Limits kLimits{0.3, 0.2, 0.1, 0.08};
 
 TEST(Losses, TheSmallerALossTheLongerItMustLast) {
   const auto standing = [](const Numbers& losses) { return standing_of(losses, kLimits); };
@@ -28,6 +28,15 @@ TEST(Losses, AnAlertOutlastsAMiddlingNightButNotARepair) {
   EXPECT_FALSE(persists(Numbers{0.11, 0.09, 0.1, 0}, kLimits));
   EXPECT_FALSE(persists(Numbers{0.7, 0.7, 0.7, 0.08}, kLimits));
   EXPECT_FALSE(persists({}, kLimits));
+}
+
+TEST(Losses, AChangeVouchesOnlyForTheStepThatCameWithIt) {
+  EXPECT_TRUE(follows_change(Numbers{0, 0, 0.15}, 2, kLimits));
+  EXPECT_FALSE(follows_change(Numbers{0, 0, 0.14}, 2, kLimits));
+  EXPECT_FALSE(follows_change(Numbers{0.1, 0.1, 0.15}, 2, kLimits));
+  EXPECT_FALSE(follows_change(Numbers{0, 0, 0, 0, 0.15, 0.15, 0.15}, 1, kLimits));
+  EXPECT_FALSE(follows_change(Numbers{0, 0.15, 0.15, 0.15, 0}, 1, kLimits));
+  EXPECT_FALSE(follows_change(Numbers{0, 0.07, 0.07, 0.07, 0.07}, 1, kLimits));
 }
 
 TEST(Losses, AFaultThatComesBackIsNoSwingUntilItHasGoneTwice) {

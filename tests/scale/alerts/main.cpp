@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kMostFalseAlerts = 0.001;
 constexpr double kLeastCaught = 0.95;
-constexpr int kLabsDrawn = 3;
+constexpr int kLabsDrawn = 10;
 constexpr int kHealthyNights = 20;
 
 bool print_recording(const std::string& name, std::uint64_t seed) {
@@ -37,6 +37,9 @@ bool print_recording(const std::string& name, std::uint64_t seed) {
     // A noisier host is meant to stay quiet instead.
     met = met && (name != "h200-a" || caught.rate() >= kLeastCaught);
   }
+  const Tally upgrades = detections(recording, harmless_upgrade(), kHealthyNights);
+  fmt::print("  harmless driver upgrades with an alert in a week: {} of {}\n", upgrades.events,
+             upgrades.out_of);
   std::fflush(stdout);
   return met;
 }

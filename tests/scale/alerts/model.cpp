@@ -56,8 +56,8 @@ bool crosses_the_link(const std::string& benchmark, const std::string& unit, con
 }
 
 double worsened(const history::Column& column, double value, double loss) {
-  const double change = column.better == v1::BETTER_LOWER ? loss : -loss;
-  return column.unit == "ratio" ? value + change : value * std::exp(change);
+  const double score = analysis::score_of(column, value);
+  return std::isnan(score) ? value : analysis::value_of(column, score - loss);
 }
 
 }  // namespace clbench::simulation

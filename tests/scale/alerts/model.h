@@ -39,8 +39,7 @@ std::vector<Benchmark> default_run();
 // Whether it is a rate that a narrower link would lower.
 bool crosses_the_link(const std::string& benchmark, const std::string& unit, const Labels& labels);
 
-// `value` made worse by `loss`, or better if that is negative: in logarithms, or for a ratio
-// itself.
+// `value` made worse by `loss`, or better if that is negative, on the scale of scores.
 double worsened(const history::Column& column, double value, double loss);
 
 }  // namespace clbench::simulation

@@ -55,6 +55,12 @@ class Fleet {
     }
   }
 
+  void upgrade() {
+    history::Conditions next = *conditions_;
+    next.driver += ".1";
+    conditions_ = std::make_shared<history::Conditions>(std::move(next));
+  }
+
   v1::CheckReport nightly(const Measure& measure) {
     record(measure);
     v1::CheckReport report = check();
@@ -88,8 +94,8 @@ class Fleet {
   std::vector<Benchmark> run_;
   history::Evidence evidence_;
   int night_ = 0;
-  std::shared_ptr<const history::Conditions> conditions_ =
-      std::make_shared<history::Conditions>(history::Conditions{.model = "Simulated GPU"});
+  std::shared_ptr<const history::Conditions> conditions_ = std::make_shared<history::Conditions>(
+      history::Conditions{.model = "Simulated GPU", .driver = "1"});
 };
 
 class NoisyDevice {
@@ -201,6 +207,10 @@ const std::vector<Fault>& faults() {
   return kFaults;
 }
 
+Fault harmless_upgrade() {
+  return {"", [](const auto&...) { return true; }, [](int /*night*/) { return 1.0; }, 7, true};
+}
+
 Tally detections(const Recording& recording, const Fault& fault, int healthy_nights) {
   std::vector<Benchmark> run;
   for (const v1::BenchmarkResult& result : recording.front().benchmarks())
@@ -223,6 +233,7 @@ Tally detections(const Recording& recording, const Fault& fault, int healthy_nig
       return values;
     };
     for (int i = 0; i < healthy_nights; ++i, ++next) fleet.record(measure);
+    if (fault.upgrade) fleet.upgrade();
     bool caught = false;
     for (night = 1; night <= fault.nights_allowed && !caught; ++night, ++next) {
       caught = std::ranges::any_of(fleet.nightly(measure).alerts(), [&](const v1::Alert& alert) {

@@ -36,8 +36,12 @@ struct Fault {
   // The share of its speed that a figure keeps on the fault's first night, second night and so on.
   std::function<double(int night)> keeps;
   int nights_allowed = 1;
+  // It begins with a new driver.
+  bool upgrade = false;
 };
 const std::vector<Fault>& faults();
+// A new driver that costs nothing, so that whatever is caught in a week is a false alert.
+Fault harmless_upgrade();
 
 // Faults that `nightly` catches in time. The nights are the recording's runs in order, beginning
 // with each in turn, and a second measurement is the run that follows.
