@@ -244,9 +244,12 @@ std::string describe_blind_spot(const v1::BlindSpot& spot) {
   const auto words = [&](double limit) {
     return loss_words({"", column, limit, spot.reference()});
   };
-  return fmt::format("{} {} could be {} for days without an alert, or {} for one night",
+  const double sudden = spot.sudden_limit() / spot.reference();
+  const bool boundless = spot.unit() == unit::kRatio ? sudden < 0 : sudden < 0.1 || sudden > 10;
+  return fmt::format("{} {} alone could be {} for days without an alert, and {} for one night",
                      spot.subject().benchmark(), describe_series(column),
-                     words(spot.lasting_limit()), words(spot.sudden_limit()));
+                     words(spot.lasting_limit()),
+                     boundless ? "far worse" : words(spot.sudden_limit()));
 }
 
 std::string describe_series(const history::Column& column) {
