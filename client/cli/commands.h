@@ -9,6 +9,7 @@ void add_run_commands(Command& root);      // run
 void add_query_commands(Command& root);    // devices, benchmarks, latest, doctor
 void add_compare_commands(Command& root);  // compare
 void add_history_commands(Command& root);  // import, history
+void add_table_commands(Command& root);    // table
 void add_check_commands(Command& root);    // check, baseline, nightly
 void add_hosts_commands(Command& root);    // hosts
 void add_notify_commands(Command& root);   // notify

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "client/http/host_rule.h"
 #include "client/notify/target.h"
 #include "common/os/system.h"
 #include "common/text/errors.h"
@@ -38,6 +39,7 @@ const std::map<std::string, std::vector<std::string> Options::*> kListKeys = {
     {"hosts", &Options::hosts},
     {"groups", &Options::groups},
     {"devices", &Options::devices},
+    {"allow_hosts", &Options::allow_hosts},
     {"notify", &Options::notify}};
 const std::map<std::string, bool Options::*> kFlagKeys = {{"no_record", &Options::no_record},
                                                           {"insecure", &Options::insecure}};
@@ -92,6 +94,7 @@ void set(Options& options, const std::string& written, const toml::node& node,
     if (key == "notify") {
       for (std::string& target : values) target = checked_target(target, folder);
     }
+    if (key == "allow_hosts") values = collect(values, http::host_in);
   } else if (const auto flag = kFlagKeys.find(key); flag != kFlagKeys.end()) {
     if (!node.is_boolean()) throw UsageError(written + " takes true or false, without quotes");
     options.*flag->second = node.as_boolean()->get();
@@ -143,6 +146,7 @@ Options with_defaults(Options given, const Options& defaults) {
   }
   fill(&Options::devices);
   fill(&Options::notify);
+  fill(&Options::allow_hosts);
   for (const auto field :
        {&Options::db, &Options::format, &Options::profile, &Options::timeout, &Options::deadline,
         &Options::max_age, &Options::listen, &Options::connect_timeout, &Options::resume_timeout}) {

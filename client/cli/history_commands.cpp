@@ -10,7 +10,9 @@
 #include "client/cli/run_options.h"
 #include "client/cli/saved_reports.h"
 #include "client/history/calendar.h"
+#include "client/query/spelling.h"
 #include "client/render/columns.h"
+#include "client/render/history_records.h"
 #include "common/model/json.h"
 #include "common/model/labels.h"
 #include "common/model/time.h"
@@ -33,6 +35,7 @@ struct HistoryArguments {
   std::string metric;
   std::vector<std::string> where;
   std::string since;
+  std::string until;
   std::string limit;
   bool headlines = false;
   bool points = false;
@@ -112,6 +115,9 @@ history::Filter filter_of(const Invocation& call, const HistoryArguments& argume
   if (!arguments.since.empty()) {
     filter.since = about_option("--since", [&] { return parse_time(arguments.since); });
   }
+  if (!arguments.until.empty()) {
+    filter.until = about_option("--until", [&] { return parse_time(arguments.until); });
+  }
   filter.hosts = typed_hosts(call);
   return filter;
 }
@@ -135,7 +141,7 @@ std::string list_runs(const Invocation& call, const v1::RunList& list) {
 
 std::string list_series(const Invocation& call, const v1::SeriesList& list, bool points) {
   if (call.format == Format::kJson) return to_json(list);
-  if (call.format == Format::kCsv) return grid_csv(points_grid(list));
+  if (call.format == Format::kCsv) return grid_csv(render::points_records(list));
   render::Document document = points || list.series_size() <= kMostSeriesInFull
                                   ? series_in_full(list)
                                   : series_in_brief(list);
@@ -169,6 +175,9 @@ ExitStatus show_history(Invocation& call, const HistoryArguments& arguments) {
   if (call.format != Format::kJson && call.format != Format::kCsv) page.limit = kRowsForPeople;
   if (!arguments.limit.empty()) page.limit = parse_count("--limit", arguments.limit);
   const Store store(call.options.db, Access::kRead);
+  if (!call.typed.hosts.empty()) {
+    std::ranges::for_each(query::misspellings({.hosts = filter.hosts}, store, {}), warn);
+  }
   if (filter.benchmarks.empty() && filter.metric.empty() && filter.labels.empty() &&
       !arguments.headlines && !arguments.points) {
     call.out.write(list_runs(call, store.runs(filter, page)));
@@ -224,6 +233,7 @@ void add_history_commands(Command& root) {
       .flag("--points", arguments->points, "List every point, however many series there are")
       .option("--since", "TIME", arguments->since,
               "A date such as 2026-01-31, or an age such as 30d")
+      .option("--until", "TIME", arguments->until, "Nothing later than this date or age")
       .option("--limit", "COUNT", arguments->limit,
               "The most runs or series. Default in a table: 40");
 

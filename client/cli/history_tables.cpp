@@ -8,6 +8,8 @@
 #include <span>
 
 #include "client/render/alerts.h"
+#include "client/render/direction.h"
+#include "client/render/history_records.h"
 #include "common/model/results.h"
 #include "common/model/statistics.h"
 #include "common/model/time.h"
@@ -65,52 +67,23 @@ render::Fields brief_row(const v1::Series& series) {
   for (const v1::Point& point : series.points()) {
     if (point.has_value() && point.comparable()) values.push_back(point.value());
   }
-  if (values.empty()) return {figure_of(series), "0"};
-  return {figure_of(series), std::to_string(values.size()),
-          format_value(median(values), series.unit()), format_value(values.back(), series.unit()),
-          chart(values)};
+  const std::string name(trim(figure_of(series) + " " + render::direction_mark(series.better())));
+  if (values.empty()) return {name, "0"};
+  return {name, std::to_string(values.size()), format_value(median(values), series.unit()),
+          format_value(values.back(), series.unit()), chart(values)};
 }
 
 }  // namespace
 
 render::Grid runs_grid(const google::protobuf::RepeatedPtrField<v1::RunSummary>& runs,
                        Audience audience) {
-  const bool people = audience == Audience::kPeople;
-  render::Grid grid{.header = {people ? "run" : "run_id", people ? "started (UTC)" : "started_at",
-                               "hosts", "failed", "devices", "note"},
+  if (audience == Audience::kPrograms) return render::runs_records(runs);
+  render::Grid grid{.header = {"run", "started (UTC)", "hosts", "failed", "devices", "note"},
                     .numeric = {2, 3, 4}};
-  if (!people) grid.header.emplace_back("command");
   for (const v1::RunSummary& run : runs) {
-    const char* const note = run.baseline() ? "baseline" : run.remeasure() ? "remeasure" : "";
-    grid.rows.push_back({run.run_id(),
-                         people ? format_time(run.started_at()) : format_exact(run.started_at()),
-                         std::to_string(run.hosts()), std::to_string(run.failed_hosts()),
-                         std::to_string(run.devices()), note});
-    if (!people) grid.rows.back().push_back(run.command());
-  }
-  return grid;
-}
-
-render::Grid points_grid(const v1::SeriesList& list) {
-  render::Grid grid{.header = {"host", "device_id", "benchmark", "method_version", "profile",
-                               "metric", "labels", "clock", "run_id", "measured_at", "status",
-                               "value", "unit", "ci_low", "ci_high", "comparable", "driver_version",
-                               "changes"}};
-  const auto number = [](bool known, double value) {
-    return known ? render::exact_number(value) : "";
-  };
-  for (const v1::Series& series : list.series()) {
-    for (const v1::Point& point : series.points()) {
-      grid.rows.push_back(
-          {series.host(), series.device_id(), series.benchmark(),
-           std::to_string(series.method_version()), v1::Profile_Name(series.profile()),
-           series.metric(), labels_key(sorted(series.labels())), v1::Clock_Name(series.clock()),
-           point.run_id(), format_exact(point.measured_at()), v1::Status_Name(point.status()),
-           number(point.has_value(), point.value()), series.unit(),
-           number(point.has_ci_low(), point.ci_low()), number(point.has_ci_high(), point.ci_high()),
-           point.comparable() ? "true" : "false", point.driver_version(),
-           join(collect(point.changes()), "; ")});
-    }
+    grid.rows.push_back({run.run_id(), format_time(run.started_at()), std::to_string(run.hosts()),
+                         std::to_string(run.failed_hosts()), std::to_string(run.devices()),
+                         render::run_note(run)});
   }
   return grid;
 }
@@ -131,8 +104,10 @@ render::Document series_in_full(const v1::SeriesList& list) {
                                : "",
                            point.run_id(), remarks_on(point)});
     }
-    document.push_back({Block::kSubheading, fmt::format("{}: {}, {}", device_of(series),
-                                                        figure_of(series), variant_of(series))});
+    std::vector<std::string> heading = {device_of(series) + ": " + figure_of(series),
+                                        variant_of(series)};
+    add_once(heading, render::direction_words(series.better()));
+    document.push_back({Block::kSubheading, join(heading, ", ")});
     document.push_back({.kind = Block::kTable, .grid = std::move(grid)});
   }
   return document;
@@ -141,6 +116,7 @@ render::Document series_in_full(const v1::SeriesList& list) {
 render::Document series_in_brief(const v1::SeriesList& list) {
   render::Document document;
   std::string heading;
+  std::set<v1::Better> directions;
   for (const v1::Series& series : list.series()) {
     if (const std::string next = device_of(series) + ": " + variant_of(series); next != heading) {
       heading = next;
@@ -150,6 +126,10 @@ render::Document series_in_brief(const v1::SeriesList& list) {
                                    .numeric = {1, 2, 3}}});
     }
     document.back().grid.rows.push_back(brief_row(series));
+    directions.insert(series.better());
+  }
+  if (const auto key = render::direction_key(directions); !key.empty()) {
+    document.push_back({Block::kParagraph, join(key, ", ")});
   }
   return document;
 }

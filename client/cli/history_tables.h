@@ -12,9 +12,6 @@ enum class Audience { kPeople, kPrograms };
 render::Grid runs_grid(const google::protobuf::RepeatedPtrField<v1::RunSummary>& runs,
                        Audience audience);
 
-// A row for each point, in base units.
-render::Grid points_grid(const v1::SeriesList& list);
-
 // For each series a heading and its points.
 render::Document series_in_full(const v1::SeriesList& list);
 

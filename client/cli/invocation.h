@@ -48,6 +48,7 @@ struct Options {
   std::string deadline;
   std::string max_age;
   std::string listen;
+  std::vector<std::string> allow_hosts;
   std::vector<std::string> notify;
 };
 

@@ -7,6 +7,12 @@
 #include <functional>
 
 #include "client/analysis/check.h"
+#include "client/html/page_json.h"
+#include "client/query/device_table.h"
+#include "client/render/alerts.h"
+#include "client/render/device_table.h"
+#include "client/render/history_records.h"
+#include "client/render/report.h"
 #include "common/model/json.h"
 #include "common/text/errors.h"
 
@@ -25,9 +31,21 @@ struct Extent {
   std::size_t longest = total;
 };
 
-Response paged(const google::protobuf::Message& message, const Target& target, const Query& query,
+// As the command that prints the same message writes it.
+std::string csv_of(const v1::Report& report) { return render::report_csv(report); }
+std::string csv_of(const v1::RunList& list) { return grid_csv(render::runs_records(list.runs())); }
+std::string csv_of(const v1::SeriesList& list) { return grid_csv(render::points_records(list)); }
+std::string csv_of(const v1::CheckReport& report) { return grid_csv(render::alert_grid(report)); }
+std::string csv_of(const v1::DeviceTable& table) {
+  return grid_csv(render::device_table_records(table));
+}
+
+template <typename Message>
+Response paged(const Message& message, const Target& target, const Query& query,
                const Extent& extent) {
-  Response response{Status::kOk, kJson, to_json(message, JsonLayout::kOneLine)};
+  Response response{Status::kOk, query.csv ? kCsv : kJson,
+                    query.csv ? csv_of(message) : to_json(message, JsonLayout::kOneLine)};
+  add_warning_header(response, query.warnings);
   response.headers.emplace_back("X-Total-Count", std::to_string(extent.total));
   boost::json::value next;
   const std::size_t end = query.page.offset + extent.count;
@@ -36,12 +54,15 @@ Response paged(const google::protobuf::Message& message, const Target& target, c
     response.headers.emplace_back("Link", fmt::format("<{}>; rel=\"next\"", reference));
     next = reference;
   }
+  if (query.csv) return response;
   // Every message here prints at least its list, so there is a field to follow.
   response.body.pop_back();
   const boost::json::object page{{"offset", query.page.offset},
                                  {"limit", query.page.limit},
                                  {"total", extent.total},
                                  {"next", next}};
+  response.body += ",\"warnings\":" + html::page_json(boost::json::array(query.warnings.begin(),
+                                                                         query.warnings.end()));
   response.body += ",\"page\":" + serialize(page) + "}\n";
   return response;
 }
@@ -72,6 +93,14 @@ void fill_page(Items& items, history::Page page, std::size_t step,
     if (std::cmp_less(part.size(), wanted)) return;
     page = {page.offset + wanted, page.limit - wanted};
   }
+}
+
+// Leaves only the page's part of a list.
+void cut_to(history::Page page, auto& list) {
+  const std::size_t size = list.size();
+  const auto at = [&](std::size_t index) { return list.begin() + std::min(index, size); };
+  list.erase(at(page.offset + page.limit), list.end());
+  list.erase(list.begin(), at(page.offset));
 }
 
 Response paged_report(const std::function<history::ReportPage(history::Page)>& read,
@@ -133,11 +162,8 @@ Response alerts(const v1::CheckReport& check, const Target& target, const Query&
   report.clear_checked();
   Extent extent{query.page.limit, static_cast<std::size_t>(report.alerts_size())};
   const auto cut = [&](auto& list) {
-    const std::size_t size = list.size();
-    extent.longest = std::max(extent.longest, size);
-    const auto at = [&](std::size_t index) { return list.begin() + std::min(index, size); };
-    list.erase(at(query.page.offset + query.page.limit), list.end());
-    list.erase(list.begin(), at(query.page.offset));
+    extent.longest = std::max<std::size_t>(extent.longest, list.size());
+    cut_to(query.page, list);
   };
   for (auto* list : {report.mutable_alerts(), report.mutable_inconclusive(), report.mutable_muted(),
                      report.mutable_resolved(), report.mutable_watched()}) {
@@ -145,6 +171,19 @@ Response alerts(const v1::CheckReport& check, const Target& target, const Query&
   }
   cut(*report.mutable_blind_spots());
   return paged(report, target, query, extent);
+}
+
+Response table(const history::Store& store, const Inventory& inventory, Seconds max_age,
+               const Target& target, Query query) try {
+  auto [answer, warnings] = query::device_table(
+      store, inventory, {query.filter, query.conditions, query.sort, query.reverse}, max_age);
+  query.warnings.insert(query.warnings.end(), warnings.begin(), warnings.end());
+  const std::size_t total = answer.rows_size();
+  const std::size_t most_rows = 1 + kPageFigures / std::max(answer.columns_size(), 1);
+  cut_to({query.page.offset, std::min(query.page.limit, most_rows)}, *answer.mutable_rows());
+  return paged(answer, target, query, {static_cast<std::size_t>(answer.rows_size()), total});
+} catch (const query::FigureError& error) {
+  return error_response(Status::kBadRequest, error.what());
 }
 
 }  // namespace clbench::http::api

@@ -1,4 +1,4 @@
-// The JSON routes under /api/v1. Each returns one page.
+// The routes under /api/v1. Each returns one page, as JSON or CSV.
 #pragma once
 
 #include <string>
@@ -20,5 +20,7 @@ Response run(const history::Store& store, const std::string& name, const Target&
              const Query& query);
 Response series(const history::Store& store, const Target& target, const Query& query);
 Response alerts(const v1::CheckReport& check, const Target& target, const Query& query);
+Response table(const history::Store& store, const Inventory& inventory, Seconds max_age,
+               const Target& target, Query query);
 
 }  // namespace clbench::http::api

@@ -25,11 +25,9 @@ std::size_t parse_count(std::string_view text, std::size_t least, std::size_t mo
   throw UsageError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
 }
 
-void add_labels(std::string_view text, Labels& labels) {
-  for (const std::string& pair : split(text, ',')) {
-    const auto [name, value] = parse_label(pair);
-    labels[name] = value;
-  }
+bool parse_truth(const std::string& text) {
+  if (text != "true" && text != "false") throw UsageError("it is true or false");
+  return text == "true";
 }
 
 void add_all(std::vector<std::string>& list, const std::vector<std::string>& more) {
@@ -60,12 +58,18 @@ void apply(const std::string& name, const std::string& value, Time now, Query& q
   if (name == "device") filter.devices.push_back(value);
   if (name == "benchmark") add_all(filter.benchmarks, split(value, ','));
   if (name == "metric") filter.metric = value;
-  if (name == "where") add_labels(value, filter.labels);
+  if (name == "where") query::add_where(value, filter, query.conditions);
+  if (name == "group") add_all(query.hosts.groups, split(value, ','));
+  if (name == "label") query.hosts.add_labels(value);
   if (name == "since") filter.since = parse_time(value, now);
-  if (name == "headline") {
-    if (value != "true" && value != "false") throw UsageError("it is true or false");
-    filter.headline_only = value == "true";
+  if (name == "until") filter.until = parse_time(value, now);
+  if (name == "headline") filter.headline_only = parse_truth(value);
+  if (name == "format") {
+    if (value != "json" && value != "csv") throw UsageError("it is json or csv");
+    query.csv = value == "csv";
   }
+  if (name == "sort") query.sort = value;
+  if (name == "reverse") query.reverse = parse_truth(value);
   if (name == "offset") query.page.offset = parse_count(value, 0, kMaxOffset);
   if (name == "limit") query.page.limit = parse_count(value, 1, kMaxLimit);
   if (name == "points") query.points = parse_count(value, 1, kMaxPoints);
@@ -109,12 +113,14 @@ std::string with_offset(const Target& target, std::size_t offset) {
 }
 
 Query parse_query(const Target& target, Takes takes, Time now) {
-  const std::vector<std::string> filters = {"host",  "device", "benchmark", "metric",
-                                            "since", "where",  "headline"};
-  const std::set<std::string> repeatable = {"host", "device", "benchmark", "where"};
+  const std::vector<std::string> filters = {"host",  "device", "benchmark", "metric", "since",
+                                            "until", "where",  "headline",  "group",  "label"};
+  const std::set<std::string> repeatable = {"host",  "device", "benchmark",
+                                            "where", "group",  "label"};
   std::vector<std::string> known = filters;
-  if (takes >= Takes::kPaging) add_all(known, {"limit", "offset"});
-  if (takes >= Takes::kPoints) known.emplace_back("points");
+  if (takes >= Takes::kPaging) add_all(known, {"limit", "offset", "format"});
+  if (takes == Takes::kPoints) known.emplace_back("points");
+  if (takes == Takes::kTable) add_all(known, {"sort", "reverse"});
 
   Query query;
   std::set<std::string> seen;
@@ -125,11 +131,16 @@ Query parse_query(const Target& target, Takes takes, Time now) {
         throw UsageError("it is given twice");
       }
       apply(name, value, now, query);
+      if (takes != Takes::kTable && !query.conditions.empty()) {
+        throw UsageError("only /api/v1/table compares figures; here, write it like memory=pinned");
+      }
     } catch (const UsageError& error) {
       throw UsageError(fmt::format("bad parameter '{}': {}", name, error.what()));
     }
     query.filtered = query.filtered || std::ranges::find(filters, name) != filters.end();
   }
+  // A spreadsheet follows no link to a next page.
+  if (query.csv && !seen.contains("limit")) query.page.limit = kMaxLimit;
   return query;
 }
 

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "client/history/store.h"
+#include "client/query/host_choice.h"
+#include "client/query/table_question.h"
 
 namespace clbench::http {
 
@@ -26,14 +28,23 @@ Target parse_target(std::string_view target);
 // The same request from another offset, as a relative reference: "?host=lab-03&offset=100".
 std::string with_offset(const Target& target, std::size_t offset);
 
-// Which parameters a route takes. Each includes those before it.
-enum class Takes { kFilters, kPaging, kPoints };
+// Which parameters a route takes. All take the filters, and the last two take paging too.
+enum class Takes { kFilters, kPaging, kPoints, kTable };
 
 struct Query {
   history::Filter filter;
+  // The site turns these into the filter's hosts.
+  query::HostChoice hosts;
   bool filtered = false;
   history::Page page{.limit = kDefaultLimit};
   std::size_t points = kDefaultPoints;
+  bool csv = false;
+  // As in query::TableQuestion.
+  std::vector<query::Condition> conditions;
+  std::string sort;
+  bool reverse = false;
+  // The site adds one for each name that nothing has.
+  std::vector<std::string> warnings;
 };
 
 // Throws UsageError, naming the parameter, if one is unknown, empty, repeated or out of range.

@@ -10,6 +10,7 @@ namespace clbench::http {
 enum class Status : unsigned {
   kOk = 200,
   kBadRequest = 400,
+  kForbidden = 403,
   kNotFound = 404,
   kMethodNotAllowed = 405,
   kRequestTimeout = 408,
@@ -20,6 +21,7 @@ enum class Status : unsigned {
 };
 
 inline constexpr const char* kJson = "application/json";
+inline constexpr const char* kCsv = "text/csv; charset=utf-8";
 
 struct Response {
   Status status = Status::kOk;
@@ -27,6 +29,9 @@ struct Response {
   std::string body;
   std::vector<std::pair<std::string, std::string>> headers;
 };
+
+// Joins them into one header, in printable ASCII. Adds none if there are none.
+void add_warning_header(Response& response, const std::vector<std::string>& warnings);
 
 // {"error": cause}
 Response error_response(Status status, std::string_view cause);

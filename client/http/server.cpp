@@ -35,12 +35,16 @@ constexpr Milliseconds kAcceptPause{100};
 struct Service {
   Handler handler;
   Limits limits;
+  HostCheck host_check;
   asio::thread_pool workers{limits.threads};
 };
 
-Response call(const Handler& handler, const std::string& target) {
+Response call(const Service& service, const std::string& host, const std::string& target) {
   try {
-    return handler(target);
+    if (const auto refusal = service.host_check ? service.host_check(host) : std::nullopt) {
+      return error_response(Status::kForbidden, *refusal);
+    }
+    return service.handler(target);
   } catch (const std::exception& error) {
     return error_response(Status::kServerError, error.what());
   }
@@ -111,20 +115,23 @@ class Connection : public std::enable_shared_from_this<Connection> {
       return refuse(Status::kMethodNotAllowed, "this server is read-only: use GET or HEAD");
     }
     if (!parser_->is_done()) return refuse(Status::kContentTooLarge, "a request takes no body");
+    if (request.count(wire::field::host) > 1) {
+      return refuse(Status::kBadRequest, "a request takes one Host header");
+    }
     keep_open_ = request.keep_alive();
-    answer(std::string(request.target()));
+    answer(std::string(request[wire::field::host]), std::string(request.target()));
   }
 
-  void answer(const std::string& target) {
+  void answer(const std::string& host, const std::string& target) {
     if (target.substr(0, target.find('?')) == "/healthz") {
       return send({Status::kOk, "text/plain; charset=utf-8", "ok\n"});
     }
     enter(Stage::kAnswering, service_.limits.answer_time);
     // Workers hold no share of the connection, so that it is destroyed on the loop's thread.
     asio::post(service_.workers, [weak = weak_from_this(), loop = socket_.get_executor(),
-                                  &handler = service_.handler, target] {
+                                  &service = service_, host, target] {
       if (weak.expired()) return;
-      asio::post(loop, [weak, response = call(handler, target)]() mutable {
+      asio::post(loop, [weak, response = call(service, host, target)]() mutable {
         const auto self = weak.lock();
         if (self && self->stage_ == Stage::kAnswering) self->send(std::move(response));
       });
@@ -209,6 +216,8 @@ class Server::Loop {
     return {local.address().to_string(), local.port()};
   }
 
+  void check_hosts(HostCheck check) { service_.host_check = std::move(check); }
+
   void run() {
     signals_.async_wait([this](error_code error, int) {
       if (!error) stop();
@@ -278,6 +287,7 @@ Server::Server(const Address& address, Handler handler, const Limits& limits)
 Server::~Server() = default;
 
 Address Server::address() const { return loop_->address(); }
+void Server::check_hosts(HostCheck check) { loop_->check_hosts(std::move(check)); }
 void Server::run() { loop_->run(); }
 void Server::stop() { loop_->stop(); }
 

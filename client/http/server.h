@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "client/http/response.h"
@@ -30,6 +31,10 @@ struct Limits {
 // An exception becomes a 500 with its message.
 using Handler = std::function<Response(const std::string& target)>;
 
+// Given a request's Host header, which is empty if it has none, says why the request is forbidden.
+// It is called on several threads.
+using HostCheck = std::function<std::optional<std::string>(const std::string& header)>;
+
 // Answers /healthz itself, so that no slow handler delays it.
 class Server {
  public:
@@ -41,6 +46,9 @@ class Server {
 
   // With the port that was chosen, if 0 was asked for.
   Address address() const;
+
+  // Before run(). /healthz tells nothing, and is not checked.
+  void check_hosts(HostCheck check);
 
   // Serves until stop(), SIGTERM or SIGINT.
   void run();

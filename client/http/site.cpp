@@ -7,6 +7,7 @@
 #include "client/html/page.h"
 #include "client/http/api.h"
 #include "client/http/exposition.h"
+#include "client/query/spelling.h"
 #include "common/text/errors.h"
 
 namespace clbench::http {
@@ -47,7 +48,9 @@ const Site::Route* Site::find_route(const std::string& path) {
        [](Site& site, const Target& target, const Query&) { return site.device(target); }},
       {"/metrics", Takes::kFilters,
        [](Site& site, const Target&, const Query& query) -> Response {
-         return {Status::kOk, kExpositionType, site.metrics(query)};
+         Response response{Status::kOk, kExpositionType, site.metrics(query)};
+         add_warning_header(response, query.warnings);
+         return response;
        }},
       {"/api/v1/latest", Takes::kPaging,
        [](Site& site, const Target& target, const Query& query) {
@@ -68,6 +71,10 @@ const Site::Route* Site::find_route(const std::string& path) {
       {"/api/v1/alerts", Takes::kPaging,
        [](Site& site, const Target& target, const Query& query) {
          return api::alerts(site.snapshot()->overview.check, target, query);
+       }},
+      {"/api/v1/table", Takes::kTable,
+       [](Site& site, const Target& target, const Query& query) {
+         return api::table(site.open(), site.inventory(), site.sources_.max_age, target, query);
        }},
   };
   std::string_view wanted = path;
@@ -106,11 +113,32 @@ Response Site::get(const std::string& text) {
   } catch (const UsageError& error) {
     return error_response(Status::kBadRequest, error.what());
   }
+  if (query.filtered) resolve(query);
   if (route != nullptr) return route->answer(*this, target, query);
   return error_response(Status::kNotFound,
                         fmt::format("no route '{}'. There are: /, /metrics, /healthz, and under "
-                                    "/api/v1/: latest, runs, runs/ID, history, alerts",
+                                    "/api/v1/: latest, runs, runs/ID, history, alerts, table",
                                     target.path));
+}
+
+Inventory Site::inventory() const {
+  if (sources_.inventory.empty()) return {};
+  return load_inventory(sources_.inventory, sources_.groups);
+}
+
+void Site::resolve(Query& query) const {
+  const history::Store store = open();
+  Inventory lab;
+  try {
+    lab = inventory();
+  } catch (const UsageError&) {
+    // Results stay readable while the inventory is broken, unless they are picked through it.
+    if (!query.hosts.groups.empty() || !query.hosts.labels.empty()) throw;
+  }
+  query.warnings = query::misspellings(query.filter, store, lab);
+  for (std::string& warning : query::choose_hosts(query.hosts, store, lab, query.filter)) {
+    query.warnings.push_back(std::move(warning));
+  }
 }
 
 Cache<Site::Snapshot>::Pointer Site::snapshot() {

@@ -31,6 +31,11 @@ class Site {
   // A connection for one request, so that a slow query holds up no other.
   history::Store open() const { return {sources_.history, history::Access::kRead}; }
 
+  // Empty if there is none.
+  Inventory inventory() const;
+  // Turns the query's groups and labels into hosts, and warns of names that nothing has.
+  void resolve(Query& query) const;
+
   static const Route* find_route(const std::string& path);
   std::string summary(const Query& query);
   std::string metrics(const Query& query);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "client/render/direction.h"
 #include "common/text/text.h"
 
 namespace clbench::render {
@@ -168,7 +169,10 @@ std::string line_text(const SheetLine& line, const Layout& layout, const Band& b
   std::string text;
   std::size_t used = 0;
   for (const std::string& piece : wrap_label(line.label, width)) {
-    text += (text.empty() ? "" : "\n") + std::string(indent, ' ') + paint(piece, ink, style);
+    // The direction stands in the indent, where it costs no width.
+    const std::string mark = text.empty() ? direction_mark(line.better) : "";
+    text += (text.empty() ? "" : "\n") + pad_left(mark.empty() ? "" : mark + " ", indent) +
+            paint(piece, ink, style);
     used = indent + display_width(piece);
   }
   if (line.cells.empty()) return text + "\n";

@@ -50,6 +50,10 @@ Fields figure_fields(const v1::Measurement& one, const std::vector<std::string>&
 }
 
 std::string result_lines(Fields subject, const v1::BenchmarkResult& result) {
+  // Among the latest results, one may be older than the device's driver.
+  if (const std::string& driver = result.context().driver_version(); !driver.empty()) {
+    subject.back() = driver;
+  }
   subject.insert(subject.end(),
                  {result.name(), result.run_id(),
                   result.has_measured_at() ? format_exact(result.measured_at()) : "",

@@ -124,6 +124,7 @@ class SheetMaker {
       const std::string& unit = row.cells[figures.front().second]->unit();
       scale = row_scale(values, unit);
       line.unit = shorten(clean_text(scale.name), kLongestNumber);
+      line.better = row.cells[figures.front().second]->better();
       line.spread = spread_cells(figures, median(values), unit, scale);
     }
     const ColumnSet best = best_cells(row);
@@ -177,6 +178,21 @@ Sheet make_sheet(const Columns& columns, Detail detail, Wording wording) {
   SheetMaker maker(columns, wording);
   for (const Section& section : sections_of(columns, detail)) maker.add(section);
   return maker.finish();
+}
+
+std::string key_text(const std::vector<std::string>& key, const Style& style) {
+  const std::string gap(3, ' ');
+  std::vector<std::string> lines;
+  for (const std::string& mark : key) {
+    if (lines.empty() || display_width(lines.back() + gap + mark) > style.width) {
+      lines.push_back(mark);
+    } else {
+      lines.back() += gap + mark;
+    }
+  }
+  std::string text;
+  for (const std::string& line : lines) text += paint(line, Ink::kDim, style) + "\n";
+  return text;
 }
 
 std::string footnote_name(std::size_t index) {

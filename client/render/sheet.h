@@ -30,6 +30,7 @@ struct SheetLine {
   std::vector<SheetCell> cells;
   // The lowest, median and highest cell, the outer two marked with their column's number.
   std::vector<SheetCell> spread;
+  v1::Better better = v1::BETTER_UNSPECIFIED;
 };
 
 // All of its text is clean.
@@ -51,6 +52,9 @@ Sheet make_sheet(const Columns& columns, Detail detail, Wording wording);
 // One unit serves a row, so that its numbers compare at a glance: the one that keeps them short.
 Scale row_scale(const std::vector<double>& rising, const std::string& unit);
 std::string number_text(double value, const std::string& unit, const Scale& scale);
+
+// A table's marks and their meanings, on as few lines as keep each of them whole.
+std::string key_text(const std::vector<std::string>& key, const Style& style);
 
 // "(a)" for 0, and on through "(z)" and "(aa)".
 std::string footnote_name(std::size_t index);

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "client/render/bands.h"
+#include "client/render/direction.h"
 #include "client/render/facts.h"
 #include "client/render/findings.h"
 #include "client/render/remarks.h"
@@ -107,11 +108,13 @@ std::string figures(const Columns& columns, Detail detail, const Style& style) {
       columns.size() >= kOverviewDevices && count_bands(sheet.lines, headings, style) > 1;
   std::string text =
       (many ? overview(sheet.lines, style) : "") + bands_text(sheet.lines, headings, style);
-  if (sheet.partial) sheet.key.emplace_back("--all shows every row");
-  if (!sheet.key.empty() || !sheet.footnotes.empty()) text += "\n";
-  if (!sheet.key.empty()) {
-    text += paint(join(wrap(join(sheet.key, "   "), style.width), "\n"), Ink::kDim, style) + "\n";
-  }
+  std::set<v1::Better> directions;
+  for (const SheetLine& line : sheet.lines) directions.insert(line.better);
+  std::vector<std::string> key = direction_key(directions);
+  key.insert(key.end(), sheet.key.begin(), sheet.key.end());
+  if (sheet.partial) key.emplace_back("--all shows every row");
+  if (!key.empty() || !sheet.footnotes.empty()) text += "\n";
+  text += key_text(key, style);
   for (const auto& [name, note] : sheet.footnotes) text += hanging(name + " ", note, style.width);
   return text;
 }

@@ -39,6 +39,7 @@ _clbench() {
       --format) choices="table json csv markdown html junit" ;;
       --profile) choices="quick standard thorough" ;;
       --device) choices="gpu cpu accelerator" ;;
+      --sort) choices="host device age bandwidth latency round_trip launch_rate peak" ;;
       --host) choices=$(compgen -A hostname) ;;
     esac
   elif [[ $current == -* ]]; then

@@ -68,10 +68,10 @@ TEST(Table, HasAColumnForEachDeviceAndOneUnitForEachRow) {
             "                         lab-01   lab-02\n"
             "                           Fast     Slow\n"
             "copy\n"
-            "  Pinned, 128 MiB GB/s    48.6*    0.512\n"
-            "  Map, 128 MiB      µs    18.2*     2400\n"
+            "↑ Pinned, 128 MiB GB/s    48.6*    0.512\n"
+            "↓ Map, 128 MiB      µs    18.2*     2400\n"
             "\n"
-            "* best\n");
+            "↑ higher is better   ↓ lower is better   * best\n");
 }
 
 TEST(Table, PicksAUnitThatSuitsFiguresFarApart) {
@@ -160,7 +160,7 @@ TEST(Table, ShowsOtherRowsOnRequestOrWhenThereIsNoHeadline) {
   EXPECT_THAT(table(report), AllOf(Not(HasSubstr("staged")), HasSubstr("--all")));
   EXPECT_THAT(
       table(report, Detail::kAll),
-      AllOf(HasSubstr("bandwidth by memory, at 128 MiB\n    pinned "), Not(HasSubstr("--all"))));
+      AllOf(HasSubstr("bandwidth by memory, at 128 MiB\n  ↑ pinned "), Not(HasSubstr("--all"))));
   EXPECT_THAT(table(lab_of({minor})),
               AllOf(HasSubstr("bandwidth staged, 128 MiB"), HasSubstr("2.00")));
 }

@@ -1,0 +1,1 @@
+clbench_library(clbench_query clbench_render fmt::fmt)
