@@ -39,6 +39,7 @@ struct HistoryArguments {
   std::string limit;
   bool headlines = false;
   bool points = false;
+  bool like_show = false;
 };
 
 struct PruneArguments {
@@ -139,10 +140,14 @@ std::string list_runs(const Invocation& call, const v1::RunList& list) {
   return document_in_format(call, document);
 }
 
-std::string list_series(const Invocation& call, const v1::SeriesList& list, bool points) {
+std::string list_series(const Invocation& call, const v1::SeriesList& list,
+                        const HistoryArguments& arguments) {
   if (call.format == Format::kJson) return to_json(list);
-  if (call.format == Format::kCsv) return grid_csv(render::points_records(list));
-  render::Document document = points || list.series_size() <= kMostSeriesInFull
+  if (call.format == Format::kCsv) {
+    using enum render::Spelling;
+    return grid_csv(render::points_records(list, arguments.like_show ? kLikeShow : kLikeJson));
+  }
+  render::Document document = arguments.points || list.series_size() <= kMostSeriesInFull
                                   ? series_in_full(list)
                                   : series_in_brief(list);
   add_remainder(document, list.series_size(), list.total());
@@ -184,7 +189,7 @@ ExitStatus show_history(Invocation& call, const HistoryArguments& arguments) {
     return ExitStatus::kOk;
   }
   const v1::SeriesList list = store.series(filter, page);
-  call.out.write(list_series(call, list, arguments.points));
+  call.out.write(list_series(call, list, arguments));
   if (list.total() > 0) return ExitStatus::kOk;
   warn(why_no_series(store, filter));
   return ExitStatus::kFailed;
@@ -231,6 +236,8 @@ void add_history_commands(Command& root) {
       .option("--where", "LABEL=VALUE,...", arguments->where, "Only figures with these labels")
       .flag("--headlines", arguments->headlines, "Only the figures of the short table")
       .flag("--points", arguments->points, "List every point, however many series there are")
+      .flag("--like-show", arguments->like_show,
+            "In CSV, write ok for STATUS_OK and so on, as `show` does")
       .option("--since", "TIME", arguments->since,
               "A date such as 2026-01-31, or an age such as 30d")
       .option("--until", "TIME", arguments->until, "Nothing later than this date or age")

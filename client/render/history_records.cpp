@@ -20,7 +20,8 @@ Grid runs_records(const google::protobuf::RepeatedPtrField<v1::RunSummary>& runs
   return grid;
 }
 
-Grid points_records(const v1::SeriesList& list) {
+Grid points_records(const v1::SeriesList& list, Spelling spelling) {
+  const bool plain = spelling == Spelling::kLikeShow;
   Grid grid{{"host",   "device_id", "benchmark", "method_version", "profile",        "metric",
              "labels", "clock",     "run_id",    "measured_at",    "status",         "value",
              "unit",   "ci_low",    "ci_high",   "comparable",     "driver_version", "changes",
@@ -31,10 +32,13 @@ Grid points_records(const v1::SeriesList& list) {
     for (const v1::Point& point : series.points()) {
       Fields& row = grid.rows.emplace_back(
           Fields{series.host(), series.device_id(), series.benchmark(),
-                 std::to_string(series.method_version()), profile_name(series.profile()),
-                 series.metric(), labels_key(sorted(series.labels())), clock_name(series.clock())});
+                 std::to_string(series.method_version()),
+                 plain ? profile_name(series.profile()) : v1::Profile_Name(series.profile()),
+                 series.metric(), labels_key(sorted(series.labels())),
+                 plain ? clock_name(series.clock()) : v1::Clock_Name(series.clock())});
       row.insert(row.end(),
-                 {point.run_id(), format_exact(point.measured_at()), status_key(point.status()),
+                 {point.run_id(), format_exact(point.measured_at()),
+                  plain ? status_key(point.status()) : v1::Status_Name(point.status()),
                   number(point.has_value(), point.value()), series.unit(),
                   number(point.has_ci_low(), point.ci_low()),
                   number(point.has_ci_high(), point.ci_high()), truth(point.comparable()),

@@ -72,6 +72,9 @@ TEST_F(HistoryCommands, HistoryShowsAMetricOverTime) {
       AllOf(HasSubstr("night-13"), HasSubstr("driver 1.0 -> 2.0"), Not(HasSubstr("night-12"))));
   const std::string csv = expect(0, {"history", "--where", "size=16MiB", "--format", "csv"});
   EXPECT_EQ(std::ranges::count(csv, '\n'), 1 + 2 * 15);
+  EXPECT_THAT(csv, HasSubstr(",STATUS_OK,"));
+  EXPECT_THAT(expect(0, {"history", "--points", "--like-show", "--format", "csv"}),
+              AllOf(HasSubstr(",ok,"), HasSubstr(",standard,"), HasSubstr(",host,")));
   EXPECT_THAT(expect(1, {"history", "--metric", "bandwith"}), HasSubstr("'bandwidth'"));
 }
 
