@@ -34,7 +34,8 @@ void add_run_commands(Command& root) {
       .option("BENCHMARK", "", arguments->benchmarks, "Default: all that `benchmarks` lists")
       .option("--profile", "PROFILE", arguments->profile,
               "quick, standard (the default) or thorough")
-      .option("--size", "SIZE", arguments->size, "One size in place of each sweep, such as 128MiB")
+      .option("--size", "SIZE", arguments->sizes,
+              "A size in place of each sweep, such as 128MiB. Repeat it to measure several")
       .option("--where", "LABEL=VALUE,...", arguments->where,
               "Only the variants with these labels; metric=NAME picks a metric")
       .option("--timeout", "TIME", arguments->timeout,

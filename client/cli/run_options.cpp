@@ -2,6 +2,7 @@
 
 #include "client/cli/fleet_run.h"
 #include "client/render/columns.h"
+#include "common/model/asked_sizes.h"
 #include "common/model/labels.h"
 #include "common/model/limits.h"
 #include "common/text/errors.h"
@@ -28,6 +29,21 @@ std::uint64_t checked_size(const std::string& text) {
   return size;
 }
 
+// The last goes in `size`, since that is the one which release 1.0.0 measures.
+void add_sizes(const std::vector<std::string>& texts, v1::RunOptions& options) {
+  std::set<std::uint64_t> sizes;
+  for (const std::string& text : texts) {
+    options.set_size(checked_size(text));
+    sizes.insert(options.size());
+  }
+  if (sizes.size() > kMaxSizes) {
+    throw UsageError(counted(sizes.size(), "size") + " are over the limit of " +
+                     std::to_string(kMaxSizes));
+  }
+  sizes.erase(options.size());
+  options.mutable_more_sizes()->Add(sizes.begin(), sizes.end());
+}
+
 std::string either(const std::string& given, const std::string& fallback) {
   return given.empty() ? fallback : given;
 }
@@ -51,15 +67,15 @@ v1::RunOptions run_options(const RunArguments& arguments, const Options& shared)
   if (const std::string& profile = either(arguments.profile, shared.profile); !profile.empty()) {
     options.set_profile(parse_profile(profile));
   }
-  if (!arguments.size.empty()) {
-    options.set_size(about_option("--size", [&] { return checked_size(arguments.size); }));
-  }
+  about_option("--size", [&] { add_sizes(arguments.sizes, options); });
   for (const std::string& condition : listed_names(arguments.where)) {
     about_option("--where", [&] { add_condition(condition, *options.mutable_where()); });
   }
   if (const std::string size = label(options.where(), kSize.name);
-      options.size() != 0 && !size.empty() && size != std::to_string(options.size())) {
-    throw UsageError("--size and --where name different sizes, so nothing would be measured");
+      options.size() != 0 && !size.empty() &&
+      (size != std::to_string(options.size()) || !options.more_sizes().empty())) {
+    throw UsageError(
+        "--size and --where name different sizes, so not all would be measured; give one of them");
   }
   if (const auto timeout =
           positive_duration("--timeout", either(arguments.timeout, shared.timeout))) {

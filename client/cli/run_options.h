@@ -12,7 +12,7 @@ namespace clbench::cli {
 struct RunArguments {
   std::vector<std::string> benchmarks;
   std::string profile;
-  std::string size;
+  std::vector<std::string> sizes;
   std::vector<std::string> where;
   std::string timeout;
   std::string deadline;

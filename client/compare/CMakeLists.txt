@@ -1,1 +1,1 @@
-clbench_library(clbench_compare clbench_model)
+clbench_library(clbench_compare clbench_analysis clbench_model)

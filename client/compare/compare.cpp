@@ -158,8 +158,8 @@ Comparison compare_inputs(const std::vector<Input>& inputs) {
   std::set<const v1::Device*> paired;
   const auto add = [&](const HostedDevice& baseline, const Input& input,
                        const HostedDevice& candidate, v1::Pairing pairing) {
-    DeviceComparison& devices =
-        comparison.pairs.emplace_back(DeviceComparison{baseline, candidate});
+    DeviceComparison& devices = comparison.pairs.emplace_back(
+        DeviceComparison{baseline, candidate, static_cast<std::size_t>(&input - inputs.data())});
     v1::DevicePair& pair = devices.pair;
     *pair.mutable_baseline() = identity(inputs.front(), baseline);
     *pair.mutable_candidate() = identity(input, candidate);

@@ -19,6 +19,8 @@ struct Input {
 struct DeviceComparison {
   HostedDevice baseline;
   HostedDevice candidate;
+  // The candidate's position among the inputs.
+  std::size_t input = 0;
   // Without its words: `context`, `notes` and each change's `reason`.
   v1::DevicePair pair;
   // One for each of the pair's changes.

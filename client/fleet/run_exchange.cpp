@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "client/fleet/ignored_sizes.h"
 #include "common/model/limits.h"
 
 namespace clbench::fleet {
@@ -185,6 +186,10 @@ void RunExchange::finish(v1::Host result, std::optional<Failure> failure) {
   attempt_.reset();
   stop_.reset();
   kept_.clear();
+  if (const std::string ignored = ignored_sizes(request_.options(), result); !ignored.empty()) {
+    result.add_notes(ignored);
+    listener_.on_notice(index_, ignored);
+  }
   listener_.on_end(index_, std::move(result), std::move(failure));
 }
 

@@ -3,6 +3,7 @@
 #include "client/render/facts.h"
 #include "client/render/findings.h"
 #include "client/render/remarks.h"
+#include "client/render/repeat_command.h"
 #include "client/render/report.h"
 #include "client/render/sheet.h"
 #include "common/model/results.h"
@@ -78,6 +79,17 @@ void add_results(Document& document, const Columns& columns, Detail detail) {
     document.push_back({Block::kItem, name + " " + note});
 }
 
+std::string interval_words(const v1::Measurement& one) {
+  if (!one.has_ci_low() || !one.has_ci_high()) return "";
+  // Such ends come from a formula stretched over a few samples, which need not have been near
+  // either.
+  constexpr double kWidestQuoted = 10;
+  if (one.unit() != unit::kRatio && one.ci_high() > kWidestQuoted * one.ci_low() &&
+      one.ci_high() > 0)
+    return "too wide to state";
+  return figure_words(one.ci_low(), one.unit()) + " to " + figure_words(one.ci_high(), one.unit());
+}
+
 Fields evidence_row(const v1::Measurement& one) {
   Fields row = {one.metric(), describe_labels(sorted(one.labels()))};
   if (!has_figure(&one)) {
@@ -85,37 +97,13 @@ Fields evidence_row(const v1::Measurement& one) {
                {status_name(one.status()) + ": " + one.reason(), "", "", clock_name(one.clock())});
     return row;
   }
-  const bool bounded = one.has_ci_low() && one.has_ci_high();
-  row.insert(row.end(), {figure_words(one.value(), one.unit()),
-                         bounded ? figure_words(one.ci_low(), one.unit()) + " to " +
-                                       figure_words(one.ci_high(), one.unit())
-                                 : "",
+  row.insert(row.end(), {figure_words(one.value(), one.unit()), interval_words(one),
                          std::to_string(one.samples()), clock_name(one.clock())});
   return row;
 }
 
-// To be run on the host itself, where it needs no agent, address or certificate.
-std::string rerun_command(const v1::Device& device, const Sighting& sighting) {
-  std::vector<std::string> words = {"clbench-client", "--device", device.id(), "run",
-                                    sighting.result->name()};
-  if (sighting.result->profile() != v1::PROFILE_UNSPECIFIED) {
-    words.insert(words.end(), {"--profile", profile_name(sighting.result->profile())});
-  }
-  // Only labels that all of the evidence shares: a finding may rest on a contrast between variants.
-  Labels where = sorted(sighting.finding->labels());
-  std::erase_if(where, [&](const auto& pair) {
-    return !std::ranges::all_of(sighting.finding->evidence(), [&](const v1::Measurement& row) {
-      return has_labels(row.labels(), {pair});
-    });
-  });
-  if (const auto size = where.extract(kSize.name))
-    words.insert(words.end(), {"--size", size.mapped()});
-  if (!where.empty()) words.insert(words.end(), {"--where", labels_key(where)});
-  words.insert(words.end(), {"--trace", "trace.jsonl"});
-  return quote_command(words);
-}
-
-void add_finding(Document& document, const Columns& columns, const MergedFinding& merged) {
+void add_finding(Document& document, const v1::Report& report, const Columns& columns,
+                 const MergedFinding& merged) {
   for (const std::size_t column : merged.columns) {
     document.push_back({Block::kSubheading, merged.code + " (" + severity_name(merged.severity) +
                                                 ") on " + column_title(columns, column)});
@@ -137,7 +125,7 @@ void add_finding(Document& document, const Columns& columns, const MergedFinding
     if (!evidence.rows.empty()) document.push_back({Block::kTable, "", std::move(evidence)});
     document.push_back(
         {Block::kParagraph, "To repeat it on that host, with every OpenCL call traced:"});
-    document.push_back({Block::kCode, rerun_command(*columns[column].device, own.front())});
+    document.push_back({Block::kCode, repeat_command(report, columns[column], own.front())});
   }
 }
 
@@ -170,7 +158,7 @@ Document bug_report(const v1::Report& report, Detail detail) {
   add_remarks(document, report);
   const std::vector<MergedFinding> findings = merge_findings(columns);
   if (!findings.empty()) document.push_back({Block::kHeading, "Findings"});
-  for (const MergedFinding& merged : findings) add_finding(document, columns, merged);
+  for (const MergedFinding& merged : findings) add_finding(document, report, columns, merged);
   return document;
 }
 

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <map>
 
+#include "client/render/change_words.h"
 #include "client/render/facts.h"
 #include "client/render/sheet.h"
 #include "common/model/results.h"
@@ -16,88 +17,16 @@
 namespace clbench::render {
 namespace {
 
-std::string obstacle_words(const compare::Obstacle& obstacle) {
-  using enum compare::Obstacle::Kind;
-  const std::string side =
-      obstacle.side == compare::Obstacle::kBaseline ? "the baseline" : "the candidate";
-  // clang-format off
-  switch (obstacle.kind) {
-    case kNotRun: return "not run in " + side;
-    case kNotMeasured: return "not measured in " + side;
-    case kNoValue: return "no value in " + side;
-    case kDisturbed: return "other work ran beside " + side;
-    case kUnitsDiffer: return "the units differ";
-    case kNotAboveZero: return "a figure is not above zero";
-    case kNoInterval: return "a figure has no usable interval";
-    case kMethodChanged:
-      return fmt::format("the method changed from version {} to {}", obstacle.versions.first,
-                         obstacle.versions.second);
-    case kEndedBadly: break;
-  }
-  // clang-format on
-  return status_name(obstacle.status) + " in " + side +
-         (obstacle.error.empty() ? "" : ": " + obstacle.error);
-}
-
-std::string verdict_key(v1::Verdict verdict) {
-  return to_lower(v1::Verdict_Name(verdict).substr(std::string_view("VERDICT_").size()));
-}
-
-std::string verdict_words(v1::Verdict verdict) {
-  return join(split(verdict_key(verdict), '_'), " ");
-}
-
 std::string pairing_words(v1::Pairing pairing) {
   if (pairing == v1::PAIRING_SAME_DEVICE) return " (the same device)";
   return pairing == v1::PAIRING_SAME_MODEL ? " (the same model)" : "";
 }
 
 std::string device_words(const v1::ComparedDevice& device) {
-  return device.host() + ": " + device.name();
+  return device.host() + ": " + device.name() + ", " + device.device_id();
 }
 
 bool has_both(const v1::Change& change) { return change.has_baseline() && change.has_candidate(); }
-
-std::string row_name(const v1::Change& change, bool by_title) {
-  if (by_title && !change.title().empty()) {
-    const std::string size = label(change.labels(), kSize.name);
-    return change.title() + (size.empty() ? "" : ", " + size_words(size));
-  }
-  return change.metric() + " " + describe_labels(sorted(change.labels())) +
-         (change.clock() == v1::CLOCK_DEVICE ? " (device clock)" : "");
-}
-
-std::string amount_words(const v1::Change& change, double value) {
-  if (change.has_ratio() && value < 0.1) return fmt::format("{:.2g}", value);
-  return number_text(value, value < 10 ? unit::kRatio : "", {1, ""});
-}
-
-// "×0.52" and "worse (0.50..0.54)", or "+0.40" and "cannot tell".
-Fields outcome_fields(const v1::Change& change) {
-  const std::string verdict = verdict_words(change.verdict());
-  if (change.change_case() == v1::Change::CHANGE_NOT_SET) return {"", verdict};
-  const v1::Estimate& estimate = change.has_ratio() ? change.ratio() : change.difference();
-  const std::string amount = amount_words(change, estimate.value());
-  const std::string sign = change.has_ratio() ? "×" : amount.starts_with('-') ? "" : "+";
-  if (change.verdict() == v1::VERDICT_CANNOT_TELL) return {sign + amount, verdict};
-  return {sign + amount,
-          fmt::format("{} ({}..{})", verdict, amount_words(change, estimate.ci_low()),
-                      amount_words(change, estimate.ci_high()))};
-}
-
-// The unit, then both figures in it.
-Fields figure_fields(const v1::Change& change) {
-  std::vector<double> values;
-  if (change.has_baseline()) values.push_back(change.baseline().value());
-  if (change.has_candidate()) values.push_back(change.candidate().value());
-  std::ranges::sort(values);
-  const Scale scale = values.empty() ? Scale{1, ""} : row_scale(values, change.unit());
-  const auto figure = [&](bool known, const v1::Estimate& estimate) {
-    return known ? number_text(estimate.value(), change.unit(), scale) : "none";
-  };
-  return {scale.name, figure(change.has_baseline(), change.baseline()),
-          figure(change.has_candidate(), change.candidate())};
-}
 
 // Gives each distinct reason a letter.
 class Footnotes {
@@ -139,7 +68,7 @@ std::vector<v1::Change> rows_of(const v1::DevicePair& pair, const std::string& b
   for (const v1::Change& change : all) {
     if (!change.headline()) continue;
     const auto row = std::ranges::find(rows, change.title(), &v1::Change::title);
-    if (row == rows.end() || change.title().empty()) {
+    if (row == rows.end() || change.title().empty() || (has_both(*row) && has_both(change))) {
       rows.push_back(change);
     } else if (has_both(change)) {
       *row = change;
@@ -162,7 +91,7 @@ void add_changes(Document& document, const v1::DevicePair& pair, Detail detail) 
     grid.rows.push_back({benchmark});
     for (const v1::Change& change : rows_of(pair, benchmark, detail)) {
       Fields& row = grid.rows.emplace_back();
-      row.push_back(row_name(change, detail == Detail::kHeadlines));
+      row.push_back(change_name(change, detail == Detail::kHeadlines));
       std::ranges::copy(figure_fields(change), std::back_inserter(row));
       std::ranges::copy(outcome_fields(change), std::back_inserter(row));
       row.back() += footnotes.mark(change.reason());
@@ -183,30 +112,6 @@ std::string tally(const v1::DevicePair& pair) {
       parts.push_back(fmt::format("{} {}", counts[verdict], verdict_words(verdict)));
   }
   return "Of " + counted(pair.changes_size(), "figure") + " in all: " + join(parts, ", ") + ".";
-}
-
-void add_pair(Document& document, const v1::DevicePair& pair, Detail detail) {
-  document.push_back(
-      {Block::kHeading, device_words(pair.candidate()) + pairing_words(pair.pairing())});
-  const std::string other =
-      pair.pairing() == v1::PAIRING_SAME_DEVICE ? "" : ", " + device_words(pair.baseline());
-  document.push_back({Block::kItem, "A, the baseline: " + pair.baseline().input() + other});
-  document.push_back({Block::kItem, "B, the candidate: " + pair.candidate().input()});
-  Grid context{{"Context", "A", "B"}};
-  const auto known = [](const std::string& value) { return value.empty() ? "unknown" : value; };
-  for (const v1::ContextDifference& one : pair.context()) {
-    context.rows.push_back({one.title(), known(one.baseline()), known(one.candidate())});
-  }
-  document.push_back(context.rows.empty()
-                         ? Block{Block::kParagraph, "Nothing differs in their context."}
-                         : Block{Block::kTable, "", std::move(context)});
-  add_changes(document, pair, detail);
-  document.push_back({Block::kParagraph, tally(pair)});
-  for (const auto& code : pair.new_findings())
-    document.push_back({Block::kItem, "new finding: " + code});
-  for (const auto& code : pair.gone_findings())
-    document.push_back({Block::kItem, "finding gone: " + code});
-  for (const std::string& note : pair.notes()) document.push_back({Block::kItem, note});
 }
 
 void add_estimate(Fields& fields, bool known, const v1::Estimate& estimate) {
@@ -243,13 +148,46 @@ v1::CompareReport compare_report(const compare::Comparison& comparison) {
   return report;
 }
 
-Document comparison_document(const v1::CompareReport& report, Detail detail) {
-  Document document = {{Block::kTitle, "clbench comparison"}};
-  for (const v1::DevicePair& pair : report.pairs()) add_pair(document, pair, detail);
+Document pair_document(const v1::DevicePair& pair, Detail detail) {
+  Document document;
+  document.push_back(
+      {Block::kHeading, device_words(pair.candidate()) + pairing_words(pair.pairing())});
+  const std::string other =
+      pair.pairing() == v1::PAIRING_SAME_DEVICE ? "" : ", " + device_words(pair.baseline());
+  document.push_back({Block::kItem, "A, the baseline: " + pair.baseline().input() + other});
+  document.push_back({Block::kItem, "B, the candidate: " + pair.candidate().input()});
+  Grid context{{"Context", "A", "B"}};
+  const auto known = [](const std::string& value) { return value.empty() ? "unknown" : value; };
+  for (const v1::ContextDifference& one : pair.context()) {
+    context.rows.push_back({one.title(), known(one.baseline()), known(one.candidate())});
+  }
+  document.push_back(context.rows.empty()
+                         ? Block{Block::kParagraph, "Nothing differs in their context."}
+                         : Block{Block::kTable, "", std::move(context)});
+  add_changes(document, pair, detail);
+  document.push_back({Block::kParagraph, tally(pair)});
+  for (const auto& code : pair.new_findings())
+    document.push_back({Block::kItem, "new finding: " + code});
+  for (const auto& code : pair.gone_findings())
+    document.push_back({Block::kItem, "finding gone: " + code});
+  for (const std::string& note : pair.notes()) document.push_back({Block::kItem, note});
+  return document;
+}
+
+Document unpaired_document(const v1::CompareReport& report) {
+  Document document;
   if (!report.unpaired().empty()) document.push_back({Block::kHeading, "Not compared"});
   for (const v1::ComparedDevice& device : report.unpaired()) {
     document.push_back({Block::kItem, device_words(device) + ", in " + device.input()});
   }
+  return document;
+}
+
+Document comparison_document(const v1::CompareReport& report, Detail detail) {
+  Document document = {{Block::kTitle, kComparisonTitle}};
+  for (const v1::DevicePair& pair : report.pairs())
+    std::ranges::move(pair_document(pair, detail), std::back_inserter(document));
+  std::ranges::move(unpaired_document(report), std::back_inserter(document));
   return document;
 }
 

@@ -79,6 +79,13 @@ std::string other_work_text(const Result& result) {
   return why.empty() ? "" : "unknown (" + why + ")";
 }
 
+std::string environment_text(const v1::Host& host) {
+  // An agent that tells no distribution tells no variables either.
+  if (host.opencl_environment().empty()) return host.distribution().empty() ? "" : "none set";
+  const auto setting = [](const auto& pair) { return pair.first + "=" + pair.second; };
+  return join(collect(sorted(host.opencl_environment()), setting), "; ");
+}
+
 std::string memory_text(double bytes) {
   return bytes > 0 && bytes < 0x1p63 ? format_size(static_cast<std::uint64_t>(bytes)) : "";
 }
@@ -116,9 +123,11 @@ std::vector<Fact> facts_of(const Column& column) {
       {"library", "Library", device.library()},
       {"opencl_version", "OpenCL", device.opencl_version()},
       {"memory", "Memory", memory_text(device.memory_bytes())},
+      {"distribution", "Distribution", column.host->distribution()},
       {"kernel_version", "Kernel",
        each([](const Result& r) { return r.context().kernel_version(); })},
       {"agent_version", "clbench agent", column.host->agent_version()},
+      {"opencl_environment", "OpenCL environment", environment_text(*column.host)},
       {"profile", "Profile", each([](const Result& r) { return profile_name(r.profile()); })},
       {"link", "Link under load", link_words(device)},
       {"link_ceiling", "Link ceiling", each(ceiling_text)},

@@ -13,6 +13,7 @@
 #include "common/text/text.h"
 #include "server/agent/diagnose.h"
 #include "server/agent/run.h"
+#include "server/host/software.h"
 
 namespace clbench::agent {
 namespace {
@@ -41,6 +42,9 @@ void Agent::introduce(const std::string& name,
   host.set_name(clean_text(name));
   host.set_status(v1::STATUS_OK);
   host.set_agent_version(std::string(version()));
+  host.set_distribution(host::distribution(settings_.system_root));
+  for (const auto& [variable, value] : host::opencl_environment())
+    (*host.mutable_opencl_environment())[variable] = value;
   if (certificate_expiry)
     *host.mutable_certificate_expires_at() = to_timestamp(*certificate_expiry);
   introduction_.set_value(host);

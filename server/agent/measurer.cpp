@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/model/asked_sizes.h"
 #include "common/model/results.h"
 #include "common/model/time.h"
 #include "common/text/units.h"
@@ -90,7 +91,7 @@ v1::BenchmarkResult Measurer::blank_result(const std::string& benchmark) const {
   *result.mutable_measured_at() = timestamp_now();
   result.set_profile(options_.profile());
   result.set_method_version(entry(benchmark).method_version());
-  result.set_narrowed(options_.size() != 0 || !options_.where().empty());
+  result.set_narrowed(!asked_sizes(options_).empty() || !options_.where().empty());
   return result;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/model/asked_sizes.h"
 #include "common/model/limits.h"
 #include "common/model/results.h"
 #include "common/text/errors.h"
@@ -82,7 +83,11 @@ void check_numbers(const v1::RunOptions& options) {
   if (!v1::Profile_IsValid(options.profile())) {
     throw UsageError("unknown profile; the choices are quick, standard, thorough");
   }
-  if (options.size() != 0) check_size(options.size());
+  const std::set<std::uint64_t> sizes = asked_sizes(options);
+  std::ranges::for_each(sizes, check_size);
+  if (sizes.size() > kMaxSizes) {
+    throw UsageError(fmt::format("{} sizes are over the limit of {}", sizes.size(), kMaxSizes));
+  }
   const double timeout = options.timeout_seconds();
   const bool within = timeout >= 0 && timeout <= Seconds(kMaxTimeout).count();
   if (!within) {
@@ -90,7 +95,8 @@ void check_numbers(const v1::RunOptions& options) {
                                  Seconds(kMaxTimeout).count()));
   }
   const std::string size = label(options.where(), kSize.name);
-  if (options.size() != 0 && !size.empty() && size != std::to_string(options.size())) {
+  const auto differs = [&](std::uint64_t asked) { return size != std::to_string(asked); };
+  if (!size.empty() && std::ranges::any_of(sizes, differs)) {
     throw UsageError("--size and --where name different sizes; give one of them");
   }
 }

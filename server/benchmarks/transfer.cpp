@@ -362,19 +362,21 @@ void run_transfer(Bench& bench, Workspace& workspace) {
 void run_shared_link(Bench& bench, Workspace& workspace, StartTime start) {
   // Leaves time to verify one direction before the next begins.
   constexpr auto kPeriod = 500ms;
-  for (const Direction direction : kEachWay) {
-    const Route route{direction, Memory::kPinned, bench.size(64 * kMiB)};
-    const Figure figure{kSharedBandwidth,
-                        route.variant().with({start ? Devices::kAll : Devices::kAlone}),
-                        headline_if(start && route.is_pinned_upload(), "To all devices at once")};
-    bench.attempt(figure, [&] {
-      CheckedCopy copy(workspace, route);
-      const cl::CommandQueue& queue = workspace.session().queue();
-      bench.report(figure, estimate_median(
-                               copy.around([&] { return rates_in_window(copy, queue, start); })));
-    });
-    if (start) *start += kPeriod;
-  }
+  bench.for_each_size([&] {
+    for (const Direction direction : kEachWay) {
+      const Route route{direction, Memory::kPinned, bench.size(64 * kMiB)};
+      const Figure figure{kSharedBandwidth,
+                          route.variant().with({start ? Devices::kAll : Devices::kAlone}),
+                          headline_if(start && route.is_pinned_upload(), "To all devices at once")};
+      bench.attempt(figure, [&] {
+        CheckedCopy copy(workspace, route);
+        const cl::CommandQueue& queue = workspace.session().queue();
+        bench.report(figure, estimate_median(
+                                 copy.around([&] { return rates_in_window(copy, queue, start); })));
+      });
+      if (start) *start += kPeriod;
+    }
+  });
 }
 
 }  // namespace clbench

@@ -13,6 +13,10 @@ namespace {
 
 // Enough for a bug report. A thorough run has hundreds of rows that say the same.
 constexpr std::size_t kMaxEvidence = 12;
+// An interval wider than this share of its value hides the losses that are worth an alert.
+constexpr double kWideInterval = 0.3;
+// The least factor that does not print as "1.0x".
+constexpr double kLeastFactor = 1.1;
 
 // Rules divide by times and rates, so only a ratio may be zero or less.
 bool is_usable(const v1::Measurement& row) {
@@ -48,6 +52,32 @@ Row Subject::row(const Metric& metric, const Variant& labels, v1::Clock clock) c
 
 double low(Row row) { return row->has_ci_low() ? row->ci_low() : row->value(); }
 double high(Row row) { return row->has_ci_high() ? row->ci_high() : row->value(); }
+
+double relative_width(Row row) {
+  const double scale = row->unit() == unit::kRatio ? std::max(1.0, row->value()) : row->value();
+  return scale > 0 ? (high(row) - low(row)) / scale : 0;
+}
+
+bool is_firm(Row row) { return relative_width(row) <= kWideInterval; }
+
+Gain gain_of(Row greater, Row lesser, double worth) {
+  if (greater->value() >= worth * lesser->value())
+    return low(greater) > high(lesser) ? Gain::kReal : Gain::kUnknown;
+  const bool known = (is_firm(greater) && is_firm(lesser)) || high(greater) < worth * low(lesser);
+  return known ? Gain::kSmall : Gain::kUnknown;
+}
+
+std::string gain_text(Row greater, Row lesser) {
+  if (is_firm(greater) && is_firm(lesser))
+    return factor_text(greater->value() / lesser->value()) + " faster";
+  const double least = low(greater) / high(lesser);
+  return least < kLeastFactor ? "somewhat faster" : "at least " + factor_text(least) + " faster";
+}
+
+std::string too_loose(std::string_view question) {
+  return fmt::format("The figures are too loose to tell whether {}; measure again on a quiet host.",
+                     question);
+}
 
 std::string label_of(Row row, const LabelKey& key) { return label(row->labels(), key.name); }
 

@@ -37,6 +37,18 @@ struct Subject {
 double low(Row row);
 double high(Row row);
 
+// The interval's width as a share of the value. Shares and overlaps can be near zero, so theirs is
+// taken against the whole.
+double relative_width(Row row);
+// Whether the value is known well enough to be quoted by itself.
+bool is_firm(Row row);
+
+// Whether `greater` is `worth` times `lesser`, which is what makes a remedy worth advising.
+enum class Gain { kReal, kSmall, kUnknown };
+Gain gain_of(Row greater, Row lesser, double worth);
+// "8.1x faster", or for loose figures what their intervals assure. The gain must be real.
+std::string gain_text(Row greater, Row lesser);
+
 inline bool is(Row row, const Metric& metric) { return row->metric() == metric.name; }
 inline bool is(Row row, const Label& wanted) {
   return label(row->labels(), wanted.name) == wanted.value;
@@ -97,6 +109,9 @@ class Draft {
   v1::Finding finding_;
   Rows cited_;
 };
+
+// "The figures are too loose to tell whether staging helps; measure again on a quiet host."
+std::string too_loose(std::string_view question);
 
 inline constexpr std::string_view kDisturbed = "Other work ran meanwhile, and may be the cause.";
 

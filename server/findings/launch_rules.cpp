@@ -19,6 +19,8 @@ constexpr double kCure = 1.5;
 constexpr double kUsualGroup = 32;
 // How much of a blocking launch the kernel must take for the two times to look alike.
 constexpr double kMostlyWaiting = 0.5;
+// Times from separate launches describe one launch only if they add up to within this factor.
+constexpr double kAddsUp = 1.1;
 
 double group_of(Row row) { return number_of(row, kLocalSize); }
 
@@ -46,6 +48,49 @@ bool is_bound(const Subject& subject, Row copy) {
          low(copy) >= kSurelyNearCeiling * kBytesPerCopiedItem * high(rate);
 }
 
+void advise_on_groups(Row worst, Row larger, Draft& draft) {
+  if (larger) {
+    const Gain gain = gain_of(larger, worst, kCure);
+    if (gain == Gain::kUnknown) {
+      draft.note().advise(too_loose("larger groups help"));
+      return;
+    }
+    if (gain == Gain::kReal) {
+      draft.note().advise(fmt::format("Use groups of {}: the same copy reaches {}, {}.",
+                                      group_of(larger), value_text(larger),
+                                      gain_text(larger, worst)));
+      return;
+    }
+  }
+  draft.advise(larger ? fmt::format("Larger groups are no cure: {} in groups of {}.",
+                                    value_text(larger), group_of(larger))
+                      : "This run measured no larger group.");
+  draft.advise(
+      "Give each work-item more to do (float4, or a loop), which this run did not measure.");
+}
+
+// The device's times come from other launches than the host's, so on a busy host they can be
+// longer.
+void describe_launch(Row host, Row device, Row overhead, Draft& draft) {
+  if (!device || device->value() > host->value()) {
+    draft.say(
+        fmt::format("A blocking launch takes {} on the host, most of it waiting for the kernel.",
+                    value_text(host)));
+  } else {
+    draft.say(fmt::format("A blocking launch takes {} on the host, which includes the kernel's {}.",
+                          value_text(host), value_text(device)));
+  }
+  if (!device) return;
+  if (overhead) {
+    const double whole = (device->value() + overhead->value()) / host->value();
+    if (is_firm(overhead) && whole <= kAddsUp && whole >= 1 / kAddsUp)
+      draft.say(fmt::format("With profiling on, the overhead is {}.", value_text(overhead)));
+  } else if (device->value() < host->value() && host->converged() && device->converged()) {
+    draft.say(fmt::format("The overhead is {}.",
+                          format_value(host->value() - device->value(), unit::kSeconds)));
+  }
+}
+
 }  // namespace
 
 Verdict dispatch_bound(const Subject& subject) {
@@ -57,25 +102,19 @@ Verdict dispatch_bound(const Subject& subject) {
   const Row rate = rate_for(subject, worst);
   const Variant group = {same(worst, kLocalSize)};
   Draft draft("dispatch-bound", group);
+  const double ceiling = kBytesPerCopiedItem * rate->value();
+  // The two are measured apart, so the copy can come out above what should be its cap.
   draft.say(fmt::format(
-      "In groups of {} the device starts work-items at {}, which caps a copy of one float an item "
-      "at {} (read plus written). The copy reaches {}.",
+      "In groups of {} the device starts work-items at {}, which {} {} (read plus written). The "
+      "copy reaches {}.",
       group_of(worst), value_text(rate),
-      format_value(kBytesPerCopiedItem * rate->value(), unit::kBytesPerSecond), value_text(worst)));
+      worst->value() <= ceiling ? "caps a copy of one float an item at"
+                                : "holds a copy of one float an item to roughly",
+      format_value(ceiling, unit::kBytesPerSecond), value_text(worst)));
   draft.cite({rate, worst, subject.row(metric::kOffsetCopyCeiling, group)});
   const Row larger =
       highest(those(copies, [&](Row row) { return group_of(row) > group_of(worst); }));
-  if (larger && larger->value() >= kCure * worst->value()) {
-    draft.note().advise(fmt::format("Use groups of {}: the same copy reaches {}, {} faster.",
-                                    group_of(larger), value_text(larger),
-                                    factor_text(larger->value() / worst->value())));
-  } else {
-    draft.advise(larger ? fmt::format("Larger groups do not help: {} in groups of {}.",
-                                      value_text(larger), group_of(larger))
-                        : "This run measured no larger group.");
-    draft.advise(
-        "Give each work-item more to do (float4, or a loop), which this run did not measure.");
-  }
+  advise_on_groups(worst, larger, draft);
   if (larger) draft.cite({larger, rate_for(subject, larger)});
   if (subject.is_cpu()) draft.note("This is normal for a CPU device.");
   // Where some group is clearly held back by memory instead, dispatch costs little.
@@ -92,33 +131,20 @@ Verdict host_time_includes_wait(const Subject& subject) {
   const Row enqueue = subject.row(metric::kHostTime, {Wait::kNonblocking});
   const Row device = subject.row(metric::kDeviceTime, {Wait::kBlocking}, v1::CLOCK_DEVICE);
   const Row overhead = subject.row(metric::kLaunchOverhead, {}, v1::CLOCK_DEVICE);
-  if (!host) return std::nullopt;
-  const bool enqueue_is_short = enqueue && enqueue->value() <= kMostlyWaiting * host->value();
-  if (device ? device->value() < kMostlyWaiting * host->value() : !enqueue_is_short) {
-    return std::nullopt;
-  }
+  if (!host || (device && device->value() < kMostlyWaiting * host->value())) return std::nullopt;
+  const bool enqueue_is_short = enqueue && high(enqueue) <= kMostlyWaiting * low(host);
+  const bool kernel_is_long = device && device->value() <= kAddsUp * host->value() &&
+                              low(device) >= kMostlyWaiting * high(host);
+  if (!kernel_is_long && !enqueue_is_short) return std::nullopt;
   Draft draft("host-time-includes-wait", {Wait::kBlocking});
-  if (device) {
-    const double rest = host->value() - device->value();
-    draft.say(fmt::format("A blocking launch takes {} on the host, which includes the kernel's {}.",
-                          value_text(host), value_text(device)));
-    if (overhead) {
-      // It comes from the launches that have a device time, and profiling slows those.
-      draft.say(fmt::format("With profiling on, the overhead is {}.", value_text(overhead)));
-    } else if (rest > 0) {
-      draft.say(fmt::format("The overhead is {}.", format_value(rest, unit::kSeconds)));
-    }
-  } else {
-    draft.say(
-        fmt::format("A blocking launch takes {} on the host, most of it waiting for the kernel.",
-                    value_text(host)));
-  }
+  describe_launch(host, kernel_is_long ? device : nullptr, overhead, draft);
+  draft.cite(kernel_is_long ? Rows{host, device, overhead} : Rows{host});
   draft.advise("Do not add host time to device time.");
   if (enqueue_is_short) {
     draft.advise(
         fmt::format("Launch without waiting, and the host is free after {}.", value_text(enqueue)));
   }
-  return draft.note().cite({host, device, overhead, enqueue}).done();
+  return draft.note().cite({enqueue}).done();
 }
 
 }  // namespace clbench::findings

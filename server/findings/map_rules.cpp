@@ -14,6 +14,8 @@ namespace {
 constexpr double kSlow = 2;
 constexpr double kCopies = 0.5;
 constexpr double kFree = 0.2;
+// Another kind of buffer must be this much quicker to be worth a change of code.
+constexpr double kWorthChanging = 1.25;
 // Uncached memory reads an order of magnitude slower than ordinary memory.
 constexpr double kSlowAccess = 4;
 // Below these, a command's round trip cannot be told from a copy.
@@ -111,7 +113,8 @@ void advise_on_slow_map(const Subject& subject, Row worst, Draft& draft) {
   const Row other = lowest(those(
       warm(subject, metric_of(worst), labels_with(worst, {any(kLabel<Allocation>)})), [&](Row row) {
         const Rows steps = warm_steps(subject, labels_with(row));
-        return std::ranges::none_of(steps, [&](Row step) { return takes(subject, step, kSlow); });
+        return gain_of(worst, row, kWorthChanging) == Gain::kReal &&
+               std::ranges::none_of(steps, [&](Row step) { return takes(subject, step, kSlow); });
       }));
   const Row copy = plain_copy(subject, worst).row;
   if (other) {
@@ -119,11 +122,12 @@ void advise_on_slow_map(const Subject& subject, Row worst, Draft& draft) {
                              value_text(other)));
   }
   if (copy) {
+    // The kernel's own time would have to be spent after a transfer too.
+    const std::string gain = is_kernel(worst) ? "" : ", " + gain_text(worst, copy);
     draft.advise(fmt::format(
-        "{} {} with pinned memory: {} ({}), {} faster.",
-        other ? "Or use" : "Instead of mapping, use",
+        "{} {} with pinned memory: {} ({}){}.", other ? "Or use" : "Instead of mapping, use",
         is(copy, Direction::kToHost) ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer",
-        value_text(copy), rate_text(copy), factor_text(worst->value() / copy->value())));
+        value_text(copy), rate_text(copy), gain));
   } else {
     draft.advise("Try a plain transfer with pinned memory, which this run did not measure.");
   }
@@ -147,6 +151,16 @@ Row slowest_free_step(const Subject& subject, Allocation allocation) {
                            : step->value() <= kFree * plain_copy(subject, step).seconds;
   });
   return tested && free ? highest(those(steps, std::not_fn(is_kernel))) : nullptr;
+}
+
+// Whether the intervals, too, leave no room for a copy in any step that goes with this one.
+bool is_surely_free(const Subject& subject, Row free) {
+  const Rows steps = warm_steps(subject, {same(free, kLabel<Allocation>), same(free, kSize)});
+  return std::ranges::all_of(steps, [&](Row step) {
+    const double most = high(step) - (is_kernel(step) ? low(kernel_alone(subject, step)) : 0);
+    const PlainCopy copy = plain_copy(subject, step);
+    return most < std::max(kShortestSeconds, copy.row ? low(copy.row) : copy.seconds);
+  });
 }
 
 }  // namespace
@@ -218,13 +232,21 @@ Verdict zero_copy(const Subject& subject) {
   if (!slowest) return std::nullopt;
   Draft draft("zero-copy",
               free.size() == 1 ? Variant{same(slowest, kLabel<Allocation>)} : Variant());
-  draft.note().cite(free).say(fmt::format(
+  draft.note().cite(free);
+  if (!std::ranges::all_of(free, [&](Row step) { return is_surely_free(subject, step); })) {
+    draft.say(fmt::format(
+        "Mapping seems to copy nothing ({} buffers): a map or unmap of {} takes about {}.",
+        join(buffers, ", "), size_text(slowest), value_text(slowest)));
+    return draft.advise(too_loose("a step hides a copy")).done();
+  }
+  draft.say(fmt::format(
       "Mapping copies nothing ({} buffers): a map or unmap of {} takes at most {}, even after a "
-      "kernel wrote the buffer, and the next kernel is not held up.",
+      "kernel wrote the buffer, and the next kernel waits for no copy.",
       join(buffers, ", "), size_text(slowest), value_text(slowest)));
   const Row copy = plain_copy(subject, slowest).row;
-  draft.advise(fmt::format("Map such buffers instead of copying{}.",
-                           copy ? "; a plain transfer takes " + value_text(copy) : ""));
+  draft.advise(
+      fmt::format("Map such buffers instead of copying{}.",
+                  copy && is_firm(copy) ? "; a plain transfer takes " + value_text(copy) : ""));
   const Row kernel = kernel_alone(subject, free.front());
   const Row on_device =
       subject.row(metric::kKernelTime, labels_with(kernel, {Allocation::kDevice}));
@@ -254,15 +276,19 @@ Verdict write_map_reads_back(const Subject& subject) {
       a_size(worst), buffer_text(worst), value_text(worst), rate_text(worst)));
   const Row invalidate = invalidating(worst);
   const Row write = subject.row(metric::kCopyTime, {Direction::kToDevice, same(worst, kSize)});
-  if (invalidate && invalidate->value() <= kCopies * worst->value()) {
+  const Gain gain = invalidate ? gain_of(worst, invalidate, 1 / kCopies) : Gain::kSmall;
+  if (gain == Gain::kReal) {
     draft.advise(fmt::format("To overwrite all of it, map with CL_MAP_WRITE_INVALIDATE_REGION: {}.",
                              value_text(invalidate)));
+  } else if (gain == Gain::kUnknown) {
+    draft.advise(too_loose("CL_MAP_WRITE_INVALIDATE_REGION helps"));
   } else {
-    draft.advise(invalidate ? fmt::format("CL_MAP_WRITE_INVALIDATE_REGION does not help ({}).",
+    draft.advise(invalidate ? fmt::format("CL_MAP_WRITE_INVALIDATE_REGION is no cure ({}).",
                                           value_text(invalidate))
                             : "CL_MAP_WRITE_INVALIDATE_REGION (OpenCL 1.2) was not measured.");
-    draft.advise(fmt::format("To overwrite all of it, use clEnqueueWriteBuffer{}.",
-                             write ? ": " + value_text(write) + " from pinned memory" : ""));
+    draft.advise(fmt::format(
+        "To overwrite all of it, use clEnqueueWriteBuffer{}.",
+        write && is_firm(write) ? ": " + value_text(write) + " from pinned memory" : ""));
   }
   return draft.cite({worst, invalidate, plain_copy(subject, worst).row, write})
       .cite(reading)

@@ -20,6 +20,11 @@ constexpr double kSmallestTransferBytes = 4 * kMiB;
 // Between these two an overlap is partial, and neither a fault nor a remedy.
 constexpr double kNoOverlap = 0.25;
 constexpr double kGoodOverlap = 0.5;
+constexpr double kWorthMentioning = 1.1;
+// A share is the median of ratios, and its times are medians of their own. On a noisy host they
+// tell another story, and are quoted only if they give the share to within this.
+constexpr double kSameShare = 0.02;
+constexpr double kSameOverlap = 0.05;
 
 constexpr std::string_view kSharedCores =
     "This is normal for a CPU device, which shares its cores with the host.";
@@ -35,7 +40,7 @@ bool blocks(const Subject& subject, Row share) {
 }
 
 void advise_on_blocking(const Subject& subject, Row worst, Draft& draft) {
-  const auto returns = [](Row row) { return row->value() < kBlockingShare; };
+  const auto returns = [](Row row) { return high(row) < kBlockingShare; };
   const Row pinned = subject.row(metric::kEnqueueShare, labels_with(worst, {Memory::kPinned}));
   const Row smaller =
       greatest(those(subject.rows(metric::kEnqueueShare, labels_with(worst, {any(kSize)})),
@@ -44,15 +49,17 @@ void advise_on_blocking(const Subject& subject, Row worst, Draft& draft) {
   if (pinned && returns(pinned)) {
     const Row before = completion_of(subject, worst);
     const Row after = completion_of(subject, pinned);
-    const bool faster = before && after && low(before) > 1.1 * high(after);
+    const bool faster = before && after && gain_of(before, after, kWorthMentioning) == Gain::kReal;
     draft.advise(fmt::format(
         "Use pinned memory (a mapped CL_MEM_ALLOC_HOST_PTR buffer): the same {} holds the host "
         "for {}{}.",
         transfer_word(worst), format_percent(pinned->value()),
-        faster ? ", and runs " + factor_text(before->value() / after->value()) + " faster" : ""));
+        faster ? ", and runs " + gain_text(before, after) : ""));
     draft.cite({pinned, after});
   } else if (!pinned) {
     draft.advise("Pinned memory is the usual remedy; this run did not measure it.");
+  } else if (low(pinned) < kBlockingShare && !is_firm(pinned)) {
+    draft.advise(too_loose("pinned memory helps")).cite({pinned});
   } else {
     draft.advise(fmt::format(
         "Pinned memory is no remedy here ({}). Try making the call from a thread of its own; this "
@@ -69,10 +76,11 @@ void advise_on_blocking(const Subject& subject, Row worst, Draft& draft) {
 
 bool is_serial(Row row) { return high(row) < kNoOverlap; }
 
-// The best variant that hides a transfer in the same direction.
+// The best variant that hides a transfer in the same direction, and by preference surely does.
 Row remedy_for(Row serial, const Rows& variants) {
-  return highest(those(labelled(variants, {same(serial, kLabel<Direction>)}),
-                       [](Row row) { return row->value() >= kGoodOverlap; }));
+  return greatest(those(labelled(variants, {same(serial, kLabel<Direction>)}),
+                        [](Row row) { return row->value() >= kGoodOverlap; }),
+                  [](Row row) { return std::pair(low(row) >= kNoOverlap, row->value()); });
 }
 
 // The serial variant to lead with: one without a remedy, and pinned, before the others.
@@ -93,17 +101,27 @@ void describe_serial(Row row, std::string_view work, Draft& draft) {
   const double first = timeline.parts(0).alone_seconds();
   const double second = timeline.parts(1).alone_seconds();
   const double together = timeline.together_seconds();
-  // These are three separate medians. On a noisy host they can tell another story than the figure.
-  if (first + second - together >= kNoOverlap * std::min(first, second)) return;
+  const double implied = std::max(0.0, (first + second - together) / std::min(first, second));
+  if (std::abs(implied - std::max(0.0, row->value())) > kSameOverlap) return;
   draft.say(fmt::format("Alone they take {} and {}; together, {}.",
                         format_value(first, unit::kSeconds), format_value(second, unit::kSeconds),
                         format_value(together, unit::kSeconds)));
 }
 
-std::string remedy_text(Row remedy) {
-  return fmt::format(
-      "{} {} then overlaps by {}{}", a_size(remedy), transfer_word(remedy), hidden_text(remedy),
-      low(remedy) < kNoOverlap ? ", though that figure is too loose to rely on" : "");
+// `how` says what sets the remedy apart.
+void advise_remedy(Row remedy, std::string_view how, Draft& draft) {
+  draft.note();
+  if (low(remedy) < kNoOverlap) {
+    draft.advise(too_loose("another variant hides it"));
+    return;
+  }
+  draft.advise(fmt::format("Use {} memory{}: {} {} then overlaps by {}.",
+                           label_of(remedy, kLabel<Memory>), how, a_size(remedy),
+                           transfer_word(remedy), hidden_text(remedy)));
+}
+
+std::string no_remedy_text(Row serial) {
+  return fmt::format("No variant in this run hid even half of a {}.", transfer_word(serial));
 }
 
 // The total cannot tell a call that blocks from a copy put off until the wait. The call's share
@@ -115,14 +133,15 @@ void explain_serial_host(const Subject& subject, Row worst, Draft& draft) {
       [&](Row row) { return -std::abs(std::log((1 + size_of(row)) / (1 + size_of(worst)))); });
   if (!share) return;
   draft.cite({share});
+  const std::string part =
+      fmt::format("{} of {}", format_percent(share->value()),
+                  size_of(share) == size_of(worst) ? "the transfer"
+                                                   : a_size(share) + " " + transfer_word(share));
   if (blocks(subject, share)) {
-    draft.note().say(fmt::format("The call itself blocks, for {} of the transfer.",
-                                 format_percent(share->value())));
+    draft.note().say(fmt::format("The call itself blocks, for {}.", part));
   } else if (high(share) < kBlockingShare && !subject.is_cpu()) {
-    draft.say(
-        fmt::format("The call returns after {} of the transfer, so the copy is put off "
-                    "until the host waits.",
-                    format_percent(share->value())));
+    draft.say(fmt::format("The call returns after {}, so the copy is put off until the host waits.",
+                          part));
   }
 }
 
@@ -141,13 +160,15 @@ Verdict nonblocking_blocks(const Subject& subject) {
   if (!worst) return std::nullopt;
   const Row call = subject.row(metric::kCallTime, labels_with(worst, {Blocking::kNo}));
   const Row completion = completion_of(subject, worst);
+  const bool times_agree =
+      call && completion && call->value() <= completion->value() &&
+      std::abs(call->value() / completion->value() - worst->value()) <= kSameShare;
   Draft draft("nonblocking-blocks", common_labels(blocking));
   draft.say(fmt::format(
       "A non-blocking {} {} with {} memory holds the host for {} of the transfer{}.",
       size_text(worst), transfer_word(worst), label_of(worst, kLabel<Memory>),
       format_percent(worst->value()),
-      call && completion ? fmt::format(" ({} of {})", value_text(call), value_text(completion))
-                         : ""));
+      times_agree ? fmt::format(" ({} of {})", value_text(call), value_text(completion)) : ""));
   draft.cite({worst, call, completion});
   advise_on_blocking(subject, worst, draft);
   if (subject.is_cpu()) draft.note(kSharedCores);
@@ -166,11 +187,10 @@ Verdict no_host_overlap(const Subject& subject) {
   if (subject.is_cpu()) draft.note(kSharedCores);
   explain_serial_host(subject, worst, draft);
   if (remedy) {
-    draft.note().advise(fmt::format(
-        "Use {} memory{}: {}.", label_of(remedy, kLabel<Memory>),
-        is(worst, Flush::kNo) ? " and call clFlush after the enqueue" : "", remedy_text(remedy)));
+    advise_remedy(remedy, is(remedy, Flush::kYes) ? " and call clFlush after the enqueue" : "",
+                  draft);
   } else {
-    draft.advise("No variant in this run hid the transfer.");
+    draft.advise(no_remedy_text(worst));
     draft.advise(subject.is_cpu() ? "Leave the device a free core, or map buffers and copy nothing."
                                   : "Try waiting for it on a thread of its own, which this run did "
                                     "not measure.");
@@ -197,13 +217,11 @@ Verdict no_compute_overlap(const Subject& subject) {
     draft.note("This is normal for a device that shares the host's memory.");
   }
   if (remedy) {
-    draft.note().advise(fmt::format(
-        "Use {} memory and {}: {}.", label_of(remedy, kLabel<Memory>),
-        is(remedy, Queues::kTwo) ? "two queues" : "an out-of-order queue", remedy_text(remedy)));
+    advise_remedy(
+        remedy, is(remedy, Queues::kTwo) ? " and two queues" : " and an out-of-order queue", draft);
   } else {
-    draft.advise(
-        "No variant in this run hid the transfer. Keep data on the device between kernels.");
-    if (const Row gain = highest(subject.rows(metric::kPipelineGain))) {
+    draft.advise(no_remedy_text(worst)).advise("Keep data on the device between kernels.");
+    if (const Row gain = highest(those(subject.rows(metric::kPipelineGain), is_firm))) {
       draft.advise(fmt::format("A chunked pipeline ran at {} the speed of the serial form.",
                                factor_text(gain->value())));
       draft.cite({gain});

@@ -45,18 +45,18 @@ std::string staging_text(Row staged) {
 }
 
 void advise_on_staging(const Subject& subject, Row pageable, Draft& draft) {
-  const Row staged = greatest(
-      subject.rows(metric::kBandwidth, labels_with(pageable, {Memory::kStaged, any(kSize)})),
-      size_of);
+  const Row staged = sibling(subject, pageable, Memory::kStaged);
   if (!staged) return;
-  const Row plain = sibling(subject, staged, Memory::kPageable);
-  const double gain = staged->value() / (plain ? plain : pageable)->value();
-  if (gain >= kWorthStaging) {
-    draft.advise(fmt::format("If the data must stay pageable, stage it through {}: {}, {} faster.",
-                             staging_text(staged), value_text(staged), factor_text(gain)));
-  } else {
+  const Gain gain = gain_of(staged, pageable, kWorthStaging);
+  if (gain == Gain::kReal) {
+    draft.advise(fmt::format("If the data must stay pageable, stage it through {}: {}, {}.",
+                             staging_text(staged), value_text(staged),
+                             gain_text(staged, pageable)));
+  } else if (gain == Gain::kSmall) {
     draft.advise(fmt::format("Staging it through {} does not help ({}).", staging_text(staged),
                              value_text(staged)));
+  } else {
+    draft.advise(too_loose("staging it through pinned chunks helps"));
   }
   draft.cite({staged});
 }
@@ -77,6 +77,11 @@ std::string link_text(double gigatransfers, unsigned width) {
   if (gigatransfers <= 0) return fmt::format("x{}", width);
   return width == 0 ? fmt::format("{:g} GT/s", gigatransfers)
                     : fmt::format("{:g} GT/s x{}", gigatransfers, width);
+}
+
+std::string best_link_text(const v1::Link& link) {
+  return link_text(std::max(link.gigatransfers(), link.max_gigatransfers()),
+                   std::max(link.width(), link.max_width()));
 }
 
 // Every rate of data that has to cross the link.
@@ -121,8 +126,8 @@ Verdict pageable_slow(const Subject& subject) {
   }
   draft.advise(fmt::format(
       "Keep the data in pinned memory (a mapped CL_MEM_ALLOC_HOST_PTR buffer): the {} runs at {}, "
-      "{} faster.",
-      transfer_word(first), value_text(pinned), factor_text(pinned->value() / first->value())));
+      "{}.",
+      transfer_word(first), value_text(pinned), gain_text(pinned, first)));
   advise_on_staging(subject, first, draft);
   if (subject.shares_memory()) {
     draft.note("The device shares the host's memory, so a mapped buffer may need no copy at all.");
@@ -141,9 +146,7 @@ Verdict above_link_limit(const Subject& subject) {
   return Draft(finding::kAboveLinkLimit, common_labels(above))
       .say(fmt::format("{} {} with {} memory shows {}, but a PCIe link of {} carries at most {}{}.",
                        a_size(worst), transfer_word(worst), label_of(worst, kLabel<Memory>),
-                       value_text(worst),
-                       link_text(std::max(link.gigatransfers(), link.max_gigatransfers()),
-                                 std::max(link.width(), link.max_width())),
+                       value_text(worst), best_link_text(link),
                        format_value(ceiling * ways(worst), unit::kBytesPerSecond),
                        ways(worst) > 1 ? " both ways" : ""))
       .advise(
@@ -164,17 +167,20 @@ Verdict link_degraded(const Subject& subject) {
   if (link.ceiling() > 0 && !faster_than(subject, link.ceiling()).empty()) return std::nullopt;
   Draft draft(finding::kLinkDegraded, {});
   draft.say(fmt::format("The PCIe link runs at {}; the card and its slot can do {}.",
-                        link_text(link.gigatransfers(), link.width()),
-                        link_text(link.max_gigatransfers(), link.max_width())));
+                        link_text(link.gigatransfers(), link.width()), best_link_text(link)));
   if (link.ceiling() > 0) {
     draft.say(fmt::format("That allows {} each way instead of {}.",
                           format_value(link.ceiling(), unit::kBytesPerSecond),
                           format_value(best_ceiling(link), unit::kBytesPerSecond)));
   }
   const Row best = highest(those(link_traffic(subject), [](Row row) { return ways(row) == 1; }));
-  if (best) {
-    draft.say(fmt::format("The fastest transfer reached {}.", value_text(best))).cite({best});
-  } else if (!narrow) {
+  draft.cite({best});
+  if (best && link.ceiling() > 0 && best->value() > kCeilingTolerance * link.ceiling()) {
+    return draft.note().advise(too_loose("the link was only read at rest")).done();
+  }
+  if (best && (link.ceiling() <= 0 || best->value() <= link.ceiling())) {
+    draft.say(fmt::format("The fastest transfer reached {}.", value_text(best)));
+  } else if (!best && !narrow) {
     draft.note("A link may slow down when it has little to carry; `run transfer` settles it.");
   }
   draft.advise(narrow ? "Reseat the card and its riser, and check whether the slot shares lanes."

@@ -10,8 +10,9 @@
 namespace clbench::findings {
 namespace {
 
-// An interval wider than this share of its value hides the losses that are worth an alert.
-constexpr double kWideInterval = 0.3;
+// An interval whose ends are further apart than this comes from a formula stretched over a few
+// samples, and none of them need have been near either end.
+constexpr double kWidestQuoted = 10;
 // The share of its top clock that a card keeps under a full load at its usual power limit.
 constexpr double kUsualCappedClock = 0.7;
 
@@ -59,10 +60,15 @@ bool is_at_power_limit(const v1::Context& context) {
          context.core_clock_hertz() >= kUsualCappedClock * context.max_core_clock_hertz();
 }
 
-// Shares and overlaps can be near zero, so their width is taken against the whole.
-double relative_width(Row row) {
-  const double scale = row->unit() == unit::kRatio ? std::max(1.0, row->value()) : row->value();
-  return scale > 0 ? (high(row) - low(row)) / scale : 0;
+std::string looseness_text(Row row) {
+  const std::string name = (row->title().empty() ? row->metric() : row->title()) +
+                           (size_of(row) > 0 ? ", " + size_text(row) : "");
+  const std::string samples = counted(row->samples(), "sample");
+  const double least = row->unit() == unit::kRatio ? std::max(1.0, low(row)) : low(row);
+  if (high(row) > kWidestQuoted * least)
+    return fmt::format("{}: its {} scatter too widely to give it a range", name, samples);
+  return fmt::format("{}: between {} and {} after {}", name, format_value(low(row), row->unit()),
+                     format_value(high(row), row->unit()), samples);
 }
 
 }  // namespace
@@ -90,7 +96,9 @@ Verdict event_timer_unreliable(const Subject& subject) {
   if (only_maps && subject.is_cpu()) {
     draft.note("On a CPU device a map has little to time, so this may be a wait for a core.");
   }
-  return draft.advise(kUseTheHostClock).cite(wrong).cite(withheld).done();
+  draft.advise(surely_disagrees(worst) ? std::string(kUseTheHostClock)
+                                       : too_loose("the event timer is at fault"));
+  return draft.cite(wrong).cite(withheld).done();
 }
 
 Verdict finish_returns_early(const Subject& subject) {
@@ -115,7 +123,14 @@ Verdict throttled(const Subject& subject) {
   Draft draft(finding::kThrottled, {});
   draft.say(fmt::format("The device was throttled{}.",
                         reasons.empty() ? "" : " (" + join(reasons, ", ") + ")"));
-  if (context.has_core_clock_hertz() && context.has_max_core_clock_hertz()) {
+  const bool has_clocks = context.has_core_clock_hertz() && context.has_max_core_clock_hertz();
+  // One reading is enough to count as throttled, but the clock is the median of them all.
+  const bool at_full_clock =
+      has_clocks && context.core_clock_hertz() + 1e6 > context.max_core_clock_hertz();
+  if (at_full_clock) {
+    draft.say(fmt::format("Most of the time it kept its full clock, {:.0f} MHz.",
+                          context.core_clock_hertz() / 1e6));
+  } else if (has_clocks) {
     draft.say(fmt::format("Its clock was {:.0f} of {:.0f} MHz.", context.core_clock_hertz() / 1e6,
                           context.max_core_clock_hertz() / 1e6));
   }
@@ -125,29 +140,27 @@ Verdict throttled(const Subject& subject) {
   if (is_at_power_limit(context)) {
     draft.note().advise("Compare these figures only with cards that have the same power limit.");
   } else {
-    draft.advise(
-        "These figures understate the device. Check its cooling and its power supply, "
-        "then measure again.");
+    draft.advise(at_full_clock ? "These figures may understate the device."
+                               : "These figures understate the device.");
+    draft.advise("Check its cooling and its power supply, then measure again.");
   }
   return draft.cite(all_rows(subject, [](Row row) { return row->headline(); })).done();
 }
 
 Verdict noisy(const Subject& subject) {
-  // Among hundreds of rows a few are always loose. Only those that a reader will quote count.
-  const Rows quoted = all_rows(subject, [&](Row row) {
-    return is_measured(*row) && (row->headline() || subject.result.narrowed());
-  });
-  const Rows loose = those(
-      quoted, [](Row row) { return !row->converged() && relative_width(row) > kWideInterval; });
+  // Among hundreds of rows a few are always loose. Only those that the table shows count: the
+  // headlines, or every row if the options left none.
+  Rows shown = all_rows(subject, [](Row row) { return row->headline(); });
+  if (shown.empty()) shown = all_rows(subject, [&](Row) { return subject.result.narrowed(); });
+  shown = those(shown, [](Row row) { return is_measured(*row); });
+  const Rows loose = those(shown, [](Row row) { return !row->converged() && !is_firm(row); });
   const Row worst = greatest(loose, relative_width);
   if (!worst) return std::nullopt;
   Draft draft(finding::kNoisy, {});
-  draft.note().say(fmt::format(
-      "{} of {} main figures did not settle. The loosest is {}: between {} and {} after {} "
-      "samples.",
-      loose.size(), quoted.size(), worst->title().empty() ? worst->metric() : worst->title(),
-      format_value(low(worst), worst->unit()), format_value(high(worst), worst->unit()),
-      worst->samples()));
+  // The table marks every figure that did not converge, and these are only the worst of them.
+  draft.note().say(fmt::format("{} of {} {} too loose to rely on. The loosest is {}.", loose.size(),
+                               counted(shown.size(), "main figure"),
+                               loose.size() == 1 ? "is" : "are", looseness_text(worst)));
   const v1::Context& context = subject.result.context();
   if (context.has_host_load() && context.has_host_cpus()) {
     draft.say(fmt::format("The host's load was {:.1f} on {} CPUs.", context.host_load(),

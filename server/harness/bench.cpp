@@ -1,8 +1,12 @@
 #include "server/harness/bench.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
+#include "common/model/asked_sizes.h"
 #include "common/model/statistics.h"
 #include "common/text/text.h"
 #include "server/harness/stopwatch.h"
@@ -102,22 +106,46 @@ bool Bench::full_matrix() const {
   return options_.profile() == v1::PROFILE_THOROUGH || !options_.where().empty();
 }
 
+void Bench::for_each_size(const std::function<void()>& pass) {
+  const std::set<Bytes> asked = asked_sizes(options_);
+  if (asked.empty()) return pass();
+  for (const Bytes size : asked) {
+    const Bytes previous = latest_size_;
+    options_.set_size(size);
+    started_ = HostClock::now();
+    reported_earlier_ = reported_;
+    pass();
+    if (shortage_) return;
+    // Two sizes that come to the same buffer have their notes already.
+    const bool merged = previous != 0 && previous == latest_size_;
+    if (!reported_.empty() && reported_.size() == reported_earlier_.size() && !merged) {
+      note(fmt::format("these figures have no size label, so {} adds none to those at {}",
+                       format_size(size), format_size(*asked.begin())));
+    }
+  }
+}
+
 std::vector<Bytes> Bench::sizes(const std::vector<Bytes>& steps) {
-  return fit(steps, largest_transfer(limits_));
+  return fit(steps, transfer_limit(limits_));
 }
 
 std::vector<Bytes> Bench::device_sizes(const std::vector<Bytes>& steps) {
-  return fit(steps, largest_device_buffer(limits_));
+  return fit(steps, device_buffer_limit(limits_));
 }
 
-std::vector<Bytes> Bench::fit(const std::vector<Bytes>& steps, Bytes largest) {
+std::vector<Bytes> Bench::fit(const std::vector<Bytes>& steps, const SizeLimit& limit) {
   const std::vector<Bytes> asked = options_.size() == 0 ? steps : std::vector{options_.size()};
-  std::vector<Bytes> kept = clamp_sweep(asked, largest);
-  if (asked.back() > largest) {
-    note(format_size(asked.back()) + " was clamped to " + format_size(kept.back()) +
-         " to fit the device and free host memory");
+  std::vector<Bytes> kept = clamp_sweep(asked, limit.largest);
+  if (asked.back() > limit.largest) {
+    const bool rounded =
+        kept.back() < limit.largest && kept.back() == std::bit_floor(limit.largest);
+    note(fmt::format("{} was clamped to {}{}: a buffer may take {}, {}", format_size(asked.back()),
+                     format_size(kept.back()),
+                     rounded ? ", the largest power of two that fits" : "",
+                     format_size(limit.largest), limit.reason));
   } else if (asked.back() != kept.back()) {
-    note("the size was rounded down to " + std::to_string(kept.back()) + " bytes, in whole pages");
+    note(fmt::format("{} was rounded {} to {} bytes, in whole pages", format_size(asked.back()),
+                     kept.back() < asked.back() ? "down" : "up", kept.back()));
   }
   latest_size_ = kept.back();
   return kept;
@@ -131,6 +159,8 @@ std::vector<std::size_t> Bench::axis(const LabelKey& key, std::vector<std::size_
 
 bool Bench::wants(const Figure& figure) const {
   if (shortage_) return false;
+  if (!reported_earlier_.empty() && reported_earlier_.contains(series_key(blank(figure))))
+    return false;
   return std::ranges::all_of(options_.where(), [&](const auto& wanted) {
     if (wanted.first == kMetricKey) return wanted.second == figure.metric.name;
     const auto found = figure.variant.labels().find(wanted.first);
@@ -255,6 +285,7 @@ void Bench::report(const Figure& figure, const Estimate& estimate) {
 }
 
 void Bench::emit(const v1::Measurement& measurement) {
+  reported_.insert(series_key(measurement));
   measured_any_ = true;
   measured_headline_ = measured_headline_ || measurement.headline();
   reporter_.report(measurement);
@@ -274,6 +305,7 @@ void Bench::report(const Figure& figure, const Fault& fault) {
   measurement.set_status(fault.status());
   measurement.set_reason(fault.what());
   if (fault.is_withheld()) measurement.set_withheld(true);
+  reported_.insert(series_key(measurement));
   reporter_.report(measurement);
 }
 

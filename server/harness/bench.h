@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -99,6 +100,10 @@ class Bench {
   // Whether to offer every combination of labels: a thorough run, or `--where` choosing from them.
   bool full_matrix() const;
 
+  // Runs `pass` for each size that was asked for, from the smallest, or once if there is none. A
+  // figure that an earlier pass has reported is not wanted again.
+  void for_each_size(const std::function<void()>& pass);
+
   // The sweep that the options and the device leave of `steps`. Notes any clamping.
   std::vector<Bytes> sizes(const std::vector<Bytes>& steps);
   Bytes size(Bytes usual) { return sizes({usual}).front(); }
@@ -135,7 +140,7 @@ class Bench {
  private:
   struct Sampling;
 
-  std::vector<Bytes> fit(const std::vector<Bytes>& steps, Bytes largest);
+  std::vector<Bytes> fit(const std::vector<Bytes>& steps, const SizeLimit& limit);
   StoppingRule stopping_rule(const std::vector<Sampling>& group) const;
   std::optional<Fault> step(const std::string& name, const std::function<void()>& work);
   void sample(std::vector<Sampling>& group);
@@ -156,6 +161,9 @@ class Bench {
   std::optional<Fault> headline_error_;
   std::optional<Fault> headline_unsupported_;
   std::optional<Fault> worst_;
+  // The keys of the figures that have been reported, and of those from before this pass.
+  std::set<std::string> reported_;
+  std::set<std::string> reported_earlier_;
   // The end of the latest sweep, for figures whose labels give no size.
   Bytes latest_size_ = 0;
   bool stops_at_shortage_ = false;

@@ -61,6 +61,7 @@ Session::Session(const cl::Device& device)
 
 void Session::limit_buffers(std::optional<Bytes> largest) {
   limits_.max_allocation = largest ? *largest : device_.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  limits_.stepped_down = largest.has_value();
 }
 
 bool Session::is_cpu() const {

@@ -14,18 +14,31 @@ constexpr Bytes kLargestBuffer = 8 * kGiB;
 // A run holds up to four buffers of the largest size on each side, and leaves others some room.
 constexpr Bytes kBuffersPerSide = 5;
 
-}  // namespace
-
-Bytes largest_device_buffer(const MemoryLimits& limits) {
-  Bytes largest =
-      std::min({kLargestBuffer, limits.max_allocation, limits.device_memory / kBuffersPerSide});
-  if (limits.unified) largest = std::min(largest, limits.free_host_memory / (2 * kBuffersPerSide));
-  return std::max(largest, kMinSize);
+void tighten(SizeLimit& limit, Bytes largest, const std::string& reason) {
+  if (largest < limit.largest) limit = {std::max(largest, kMinSize), reason};
 }
 
-Bytes largest_transfer(const MemoryLimits& limits) {
-  return std::clamp(limits.free_host_memory / kBuffersPerSide, kMinSize,
-                    largest_device_buffer(limits));
+}  // namespace
+
+SizeLimit device_buffer_limit(const MemoryLimits& limits) {
+  SizeLimit limit{kLargestBuffer, "the most that clbench's kernels can index"};
+  tighten(
+      limit, limits.max_allocation,
+      limits.stepped_down ? "after the driver refused more" : "the device's largest allocation");
+  tighten(limit, limits.device_memory / kBuffersPerSide,
+          "a fifth of the device's memory, since a run holds several");
+  if (limits.unified) {
+    tighten(limit, limits.free_host_memory / (2 * kBuffersPerSide),
+            "a tenth of free host memory, which the device shares, since a run holds several");
+  }
+  return limit;
+}
+
+SizeLimit transfer_limit(const MemoryLimits& limits) {
+  SizeLimit limit = device_buffer_limit(limits);
+  tighten(limit, limits.free_host_memory / kBuffersPerSide,
+          "a fifth of free host memory, since a run holds several");
+  return limit;
 }
 
 Bytes clamp_size(Bytes size, Bytes largest) {

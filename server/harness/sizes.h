@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace clbench {
@@ -15,11 +16,24 @@ struct MemoryLimits {
   Bytes free_host_memory = 0;
   // The device's buffers come out of host memory too.
   bool unified = false;
+  // `max_allocation` is what is left after the driver refused more, and not what it declares.
+  bool stepped_down = false;
 };
 
-// The largest buffer to use on the device alone, and the largest to have on both sides.
-Bytes largest_device_buffer(const MemoryLimits& limits);
-Bytes largest_transfer(const MemoryLimits& limits);
+// The tightest of the limits on a buffer.
+struct SizeLimit {
+  Bytes largest = 0;
+  // Such as "a fifth of the device's memory".
+  std::string reason;
+};
+
+// For a buffer on the device alone, and for one to have on both sides.
+SizeLimit device_buffer_limit(const MemoryLimits& limits);
+SizeLimit transfer_limit(const MemoryLimits& limits);
+inline Bytes largest_device_buffer(const MemoryLimits& limits) {
+  return device_buffer_limit(limits).largest;
+}
+inline Bytes largest_transfer(const MemoryLimits& limits) { return transfer_limit(limits).largest; }
 
 // `size` in whole pages if it fits, else the largest power of two that does.
 Bytes clamp_size(Bytes size, Bytes largest);

@@ -17,7 +17,7 @@ void run(const wire::Request::Measure& request, Bench& bench, Workspace& workspa
   if (program == kPrograms.end() || (together ? !program->run_together : !program->run)) {
     throw Fault(v1::STATUS_FAILED, "there is no benchmark named " + request.benchmark());
   }
-  if (!together) return program->run(bench, workspace);
+  if (!together) return bench.for_each_size([&] { program->run(bench, workspace); });
   StartTime start;
   if (request.together_at_ns() != 0)
     start.emplace(std::chrono::nanoseconds(request.together_at_ns()));

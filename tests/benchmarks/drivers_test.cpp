@@ -115,6 +115,14 @@ TEST(Pocl, AnyWholeNumberOfPagesWorksAsASize) {
   }
 }
 
+TEST(Pocl, EverySizeThatIsGivenIsMeasured) {
+  const v1::Device device = measure(test::pocl(), {"transfer", "overlap", "map", "--profile",
+                                                   "quick", "--size", "64KiB", "--size", "16KiB"});
+  expect_sound(device);
+  for (const v1::BenchmarkResult& result : device.benchmarks())
+    EXPECT_THAT(values_of(result, "size"), ElementsAre("16384", "65536")) << result.name();
+}
+
 TEST(Pocl, WhereRerunsOneVariantThatTheProfileLeavesOut) {
   const v1::Device device = measure(test::pocl(), {"launch", "--where", "local_size=64,offset=17"});
   ASSERT_EQ(device.benchmarks(0).measurements_size(), 1);

@@ -140,15 +140,26 @@ TEST(RunOptions, ComeFromTheWordsAsPeopleTypeThem) {
   EXPECT_EQ(options.profile(), v1::PROFILE_UNSPECIFIED);
 }
 
+TEST(RunOptions, KeepEverySizeOnceWithTheLastWhereOldAgentsLook) {
+  const v1::RunOptions options = run_options({.sizes = {"8K", "1M", "8192", "4K"}}, {});
+  EXPECT_EQ(options.size(), 4096);
+  EXPECT_THAT(options.more_sizes(), ElementsAre(8192, 1 << 20));
+  RunArguments many;
+  for (int i = 1; i <= 17; ++i) many.sizes.push_back(std::to_string(i) + "M");
+  EXPECT_THAT(refusal([&] { run_options(many, {}); }),
+              HasSubstr("17 sizes are over the limit of 16"));
+}
+
 TEST(RunOptions, NameTheOptionAtFault) {
   const auto error = [](const RunArguments& arguments) {
     return refusal([&] { run_options(arguments, {}); });
   };
-  EXPECT_THAT(error({.size = "12 apples"}), StartsWith("--size: '12 apples' is not a size"));
-  EXPECT_THAT(error({.size = "128"}), HasSubstr("128 B is outside the limits, 4 KiB to 64 GiB"));
+  EXPECT_THAT(error({.sizes = {"12 apples"}}), StartsWith("--size: '12 apples' is not a size"));
+  EXPECT_THAT(error({.sizes = {"128", "1M"}}),
+              HasSubstr("128 B is outside the limits, 4 KiB to 64 GiB"));
   EXPECT_THAT(error({.where = {"pinned"}}), StartsWith("--where: 'pinned' is not LABEL=VALUE"));
   EXPECT_THAT(error({.where = {"a=b,a=c"}}), HasSubstr("cannot be both"));
-  EXPECT_THAT(error({.size = "1M", .where = {"size=2M"}}), HasSubstr("different sizes"));
+  EXPECT_THAT(error({.sizes = {"1M"}, .where = {"size=2M"}}), HasSubstr("different sizes"));
   EXPECT_THAT(error({.timeout = "0"}), HasSubstr("--timeout must be longer"));
   EXPECT_THAT(error({.timeout = "2h"}), HasSubstr("limit of 1h"));
 }

@@ -172,7 +172,7 @@ TEST_F(TwoRuns, NameWhatOnlyOneSideHas) {
   after_.set_status(v1::STATUS_CRASHED);
   add_device(new_, "lab-02", "Other", {bandwidth("Pinned", 1e9)});
   EXPECT_THAT(text(), AllOf(HasSubstr("copy: crashed in the candidate"),
-                            HasSubstr("lab-02: Other, in new.json")));
+                            HasSubstr("lab-02: Other, card-1, in new.json")));
 }
 
 TEST_F(TwoRuns, KeepHostileTextHarmless) {

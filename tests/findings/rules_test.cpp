@@ -89,7 +89,7 @@ TEST(NoComputeOverlap, QuotesNoisyFiguresWithCare) {
          0, 1);
   const v1::Finding finding = figures.finding("no-compute-overlap");
   EXPECT_THAT(finding.message(), Not(HasSubstr("together")));
-  EXPECT_THAT(finding.advice(), HasSubstr("too loose to rely on"));
+  EXPECT_THAT(finding.advice(), AllOf(HasSubstr("too loose to tell"), Not(HasSubstr("Use "))));
 }
 
 TEST(PageableSlow, NeedsAClearGapAtALargeSize) {

@@ -192,6 +192,55 @@ TEST_F(Sampling, SaysWhatItClamped) {
   EXPECT_THAT(bench_.notes(), ElementsAre(HasSubstr("1 GiB was clamped to 64 MiB")));
 }
 
+TEST(Sizes, AreClampedForTheReasonGiven) {
+  const auto notes = [](const MemoryLimits& limits) {
+    v1::RunOptions options;
+    options.set_size(2'700'000'000);
+    Recorder recorder;
+    Bench bench(options, limits, recorder);
+    bench.size(kMiB);
+    return bench.notes().at(0);
+  };
+  EXPECT_EQ(notes({12 * kGiB, 3 * kGiB, 64 * kGiB}),
+            "2.515 GiB was clamped to 2 GiB, the largest power of two that fits: a buffer may take "
+            "2.4 GiB, a fifth of the device's memory, since a run holds several");
+  EXPECT_THAT(notes({80 * kGiB, kGiB, 64 * kGiB}),
+              HasSubstr("1 GiB, the device's largest allocation"));
+  EXPECT_THAT(notes({80 * kGiB, kGiB, 64 * kGiB, false, true}),
+              HasSubstr("the driver refused more"));
+  EXPECT_THAT(notes({80 * kGiB, 20 * kGiB, 5 * kGiB}), HasSubstr("a fifth of free host memory"));
+  EXPECT_THAT(notes({80 * kGiB, 20 * kGiB, 5 * kGiB, true}),
+              HasSubstr("a tenth of free host memory"));
+  EXPECT_THAT(notes({80 * kGiB, 20 * kGiB, 64 * kGiB}),
+              HasSubstr("rounded down to 2699997184 bytes"));
+}
+
+TEST(Sizes, AreEachMeasuredAndNoFigureTwice) {
+  v1::RunOptions options;
+  options.set_size(kMiB);
+  for (const Bytes size : {2 * kGiB, 4 * kKiB, kGiB}) options.add_more_sizes(size);
+  Recorder recorder;
+  Bench bench(options, kSmallCard, recorder);
+  bench.for_each_size([&] {
+    bench.report({kRate, {kSize(bench.size(16 * kMiB))}}, Estimate{1});
+    bench.report({kRate}, Estimate{1});
+  });
+  EXPECT_THAT(collect(recorder.all, [](const auto& row) { return label(row.labels(), "size"); }),
+              ElementsAre("4096", "", "1048576", "67108864"));
+  EXPECT_THAT(bench.notes(),
+              ElementsAre(HasSubstr("1 GiB was clamped"), HasSubstr("2 GiB was clamped")));
+}
+
+TEST(Sizes, ThatAddNoFigureAreNamed) {
+  v1::RunOptions options;
+  options.set_size(kMiB);
+  options.add_more_sizes(4 * kKiB);
+  Recorder recorder;
+  Bench bench(options, kSmallCard, recorder);
+  bench.for_each_size([&] { bench.report({kRate}, Estimate{1}); });
+  EXPECT_THAT(bench.notes(), ElementsAre(HasSubstr("1 MiB adds none to those at 4 KiB")));
+}
+
 TEST(Where, PreparesOnlyTheVariantsThatMatch) {
   v1::RunOptions options;
   (*options.mutable_where())["side"] = "b";

@@ -1,0 +1,83 @@
+#include "client/compare/spread.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/model/statistics.h"
+
+namespace clbench::compare {
+namespace {
+
+// Steadier members of a family get no more say than this swing gives, so that a few cannot rule it.
+constexpr double kSteadiest = 0.03;
+constexpr double kWithCause = 0.5;
+
+using Step = std::pair<const history::Sample*, const history::Sample*>;
+
+// A jump that came with a change of conditions is no noise.
+std::vector<Step> steady_steps(const history::Track& track, Time judged) {
+  std::vector<Step> steps;
+  for (std::size_t i = 1; i < track.samples.size(); ++i) {
+    const history::Sample& before = track.samples[i - 1];
+    const history::Sample& after = track.samples[i];
+    const bool steady = before.conditions == after.conditions ||
+                        history::changes_between(*before.conditions, *after.conditions).empty();
+    if (steady && after.time != judged) steps.emplace_back(&before, &after);
+  }
+  return steps;
+}
+
+template <typename Shift>
+std::optional<double> swing_over(const std::vector<Step>& steps, const Shift& shift) {
+  std::vector<double> jumps;
+  for (const auto& [before, after] : steps) {
+    if (const double jump = std::abs(shift(*before, *after)); !std::isnan(jump))
+      jumps.push_back(jump);
+  }
+  if (jumps.size() + 1 < analysis::kLeastNights) return std::nullopt;
+  return analysis::swing_of(std::move(jumps));
+}
+
+}  // namespace
+
+double shift_of(const analysis::Signal& signal, const history::Sample& before,
+                const history::Sample& after, analysis::SeriesIndex& lookup) {
+  std::vector<analysis::Weighted> votes;
+  for (const analysis::Signal::Member& member : signal.members) {
+    const double shift = lookup.score(after, member) - lookup.score(before, member);
+    if (!std::isnan(shift)) votes.push_back({shift, member.weight});
+  }
+  if (votes.empty()) return NAN;
+  if (const double loss = analysis::agreed_value(votes); loss < 0) return loss;
+  for (analysis::Weighted& vote : votes) vote.value = -vote.value;
+  return std::max(0.0, -analysis::agreed_value(votes));
+}
+
+std::optional<double> own_swing(analysis::Signal& signal, const history::Track& track, Time judged,
+                                analysis::SeriesIndex& lookup) {
+  const std::vector<Step> steps = steady_steps(track, judged);
+  for (analysis::Signal::Member& member : signal.members) {
+    const auto swing = swing_over(steps, [&](const auto& before, const auto& after) {
+      return lookup.score(after, member) - lookup.score(before, member);
+    });
+    if (signal.members.size() == 1) return swing;
+    member.weight = std::pow(std::max(swing.value_or(1), kSteadiest), -2);
+  }
+  return swing_over(steps, [&](const auto& before, const auto& after) {
+    return shift_of(signal, before, after, lookup);
+  });
+}
+
+// About their median, so that a change to the whole fleet does not pass for noise.
+std::optional<double> peer_swing(const std::vector<double>& shifts) {
+  if (shifts.size() < analysis::kLeastNights) return std::nullopt;
+  return analysis::swing_about(median(shifts), shifts);
+}
+
+// An alert can wait for a second night. Two results cannot, but their reader has asked, so this is
+// the alerts' middle limit.
+double least_shift(analysis::FigureKind kind, double swing, bool has_cause) {
+  return analysis::limits_for(kind, swing).repeated * (has_cause ? kWithCause : 1);
+}
+
+}  // namespace clbench::compare
