@@ -1,6 +1,7 @@
 #include "client/compare/movement.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -97,10 +98,7 @@ class MovementFinder {
 
   std::vector<Movement> find() {
     for (std::size_t pair = 0; pair < movements_.size(); ++pair) observe(pair);
-    for (const auto& [figure, observations] : observations_) {
-      const auto peers = peer_swing(collect(observations, &Observation::shift));
-      for (const Observation& observation : observations) judge(observation, peers);
-    }
+    for (const auto& [figure, observations] : observations_) judge(observations);
     for (Movement& movement : movements_) {
       std::ranges::sort(movement.moves, {}, &Move::change);
       const auto repeats = std::ranges::unique(movement.moves, {}, &Move::change);
@@ -180,12 +178,41 @@ class MovementFinder {
     }
   }
 
-  void judge(const Observation& one, std::optional<double> peers) {
+  // One signal on the devices of one model.
+  void judge(const std::vector<Observation>& observations) {
+    const auto peers = peer_swing(collect(observations, &Observation::shift));
+    const auto least = [&](const Observation& one, Support support) {
+      return least_shift(one.signal.kind, one.swing.value_or(peers.value_or(0)), support);
+    };
+    struct Company {
+      std::size_t size = 0;
+      // Those that got worse, then better.
+      std::array<std::size_t, 2> moved{};
+    };
+    std::map<Words, Company> companies;
+    for (const Observation& one : observations) {
+      Company& company = companies[one.causes];
+      ++company.size;
+      if (std::abs(one.shift) >= least(one, Support::kCause))
+        ++company.moved.at(one.shift > 0 ? 1 : 0);
+    }
+    for (const Observation& one : observations) {
+      const Company& company = companies[one.causes];
+      const bool most = 2 * company.moved.at(one.shift > 0 ? 1 : 0) > company.size;
+      const Support support = one.causes.empty() ? Support::kNone
+                              : most             ? Support::kCompany
+                                                 : Support::kCause;
+      record(one,
+             one.swing ? Basis::kHistory
+             : peers   ? Basis::kPeers
+                       : Basis::kIntervals,
+             least(one, support));
+    }
+  }
+
+  void record(const Observation& one, Basis basis, double least) {
     Movement& movement = movements_[one.pair];
-    const Basis basis = one.swing ? Basis::kHistory : peers ? Basis::kPeers : Basis::kIntervals;
     if (movement.basis == Basis::kNotJudged || basis < movement.basis) movement.basis = basis;
-    const double least =
-        least_shift(one.signal.kind, one.swing.value_or(peers.value_or(0)), !one.causes.empty());
     if (std::abs(one.shift) < least) return;
     const bool better = one.shift > 0;
     for (const analysis::Signal::Member& member : one.signal.members) {

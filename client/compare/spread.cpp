@@ -76,8 +76,10 @@ std::optional<double> peer_swing(const std::vector<double>& shifts) {
 
 // An alert can wait for a second night. Two results cannot, but their reader has asked, so this is
 // the alerts' middle limit.
-double least_shift(analysis::FigureKind kind, double swing, bool has_cause) {
-  return analysis::limits_for(kind, swing).repeated * (has_cause ? kWithCause : 1);
+double least_shift(analysis::FigureKind kind, double swing, Support support) {
+  const analysis::Limits limits = analysis::limits_for(kind, swing);
+  if (support == Support::kNone) return limits.repeated;
+  return kWithCause * (support == Support::kCause ? limits.repeated : limits.lasting);
 }
 
 }  // namespace clbench::compare

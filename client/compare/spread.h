@@ -22,7 +22,16 @@ std::optional<double> own_swing(analysis::Signal& signal, const history::Track& 
 // The swing that the same figure's shifts on devices of one model suggest, if there are enough.
 std::optional<double> peer_swing(const std::vector<double>& shifts);
 
-// The least shift that counts. Less does if something changed that could have caused it.
-double least_shift(analysis::FigureKind kind, double swing, bool has_cause);
+// What speaks for a shift besides its size.
+enum class Support {
+  kNone,
+  // Something changed that could have caused it.
+  kCause,
+  // And most devices with that change moved the same way.
+  kCompany,
+};
+
+// The least shift that counts.
+double least_shift(analysis::FigureKind kind, double swing, Support support);
 
 }  // namespace clbench::compare

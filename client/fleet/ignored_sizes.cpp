@@ -12,11 +12,11 @@ namespace {
 // A later agent measures each size as it is, or names it in a note that says why not.
 bool accounts_for(const v1::BenchmarkResult& result, std::uint64_t size) {
   const Labels wanted = Variant{kSize(size)}.labels();
-  const std::string words = " " + format_size(size) + " ";
+  const std::string words = " " + format_size(size);
   return std::ranges::any_of(result.measurements(),
                              [&](const auto& row) { return has_labels(row.labels(), wanted); }) ||
          std::ranges::any_of(result.notes(), [&](const std::string& note) {
-           return (" " + note + " ").find(words) != std::string::npos;
+           return (" " + note).find(words) != std::string::npos;
          });
 }
 

@@ -109,6 +109,7 @@ bool Bench::full_matrix() const {
 void Bench::for_each_size(const std::function<void()>& pass) {
   const std::set<Bytes> asked = asked_sizes(options_);
   if (asked.empty()) return pass();
+  Bytes last = 0;
   for (const Bytes size : asked) {
     const Bytes previous = latest_size_;
     options_.set_size(size);
@@ -116,11 +117,14 @@ void Bench::for_each_size(const std::function<void()>& pass) {
     reported_earlier_ = reported_;
     pass();
     if (shortage_) return;
-    // Two sizes that come to the same buffer have their notes already.
-    const bool merged = previous != 0 && previous == latest_size_;
-    if (!reported_.empty() && reported_.size() == reported_earlier_.size() && !merged) {
-      note(fmt::format("these figures have no size label, so {} adds none to those at {}",
-                       format_size(size), format_size(*asked.begin())));
+    // The client takes a size that is neither measured nor named for one that was ignored.
+    if (!reported_.empty() && reported_.size() == reported_earlier_.size()) {
+      const bool merged = previous != 0 && previous == latest_size_;
+      note(fmt::format("{} adds no figures to those at {}, since {}", format_size(size),
+                       format_size(last),
+                       merged ? "both come to the same buffer" : "they have no size label"));
+    } else {
+      last = size;
     }
   }
 }

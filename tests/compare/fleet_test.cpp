@@ -96,6 +96,22 @@ TEST_F(TwoNights, HoldEachDeviceToItsOwnSpread) {
                             Not(HasSubstr("too little history"))));
 }
 
+TEST_F(TwoNights, LetDevicesWithOneCauseVouchForEachOther) {
+  for (int host = 1; host <= 8; ++host) {
+    for (v1::Report* report : {&before_, &after_}) {
+      v1::Measurement& row = *result_of(*report, host).mutable_measurements(0);
+      row.set_metric("round_trip");
+      row.set_better(v1::BETTER_LOWER);
+    }
+    if (host <= 3) result_of(after_, host).mutable_context()->set_driver_version("2.0");
+  }
+  remember_swings_of(1, 1);
+  for (const int host : {1, 8}) scale(after_, host, 1.17);
+  EXPECT_THAT(text(), HasSubstr("0 of 8 devices"));
+  for (const int host : {2, 3}) scale(after_, host, 1.4);
+  EXPECT_THAT(text(), AllOf(HasSubstr("3 of 8 devices"), HasSubstr("worse on 3 of 3")));
+}
+
 TEST_F(TwoNights, TakeTheSpreadFromPeersWithoutAHistory) {
   for (int host = 1; host <= 8; ++host) scale(after_, host, 0.9 + 0.025 * host);
   EXPECT_THAT(text(), AllOf(HasSubstr("0 of 8 devices"), HasSubstr("the same model")));

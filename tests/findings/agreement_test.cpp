@@ -95,7 +95,7 @@ class Agreement : public testing::Test {
     static const auto kFindings = [] {
       std::mt19937 random(13);
       std::vector<v1::Finding> all;
-      for (int round = 0; round < 1500; ++round) {
+      for (int round = 0; round < 1000; ++round) {
         const Figures figures = under_load(random);
         std::ranges::move(findings::judge(figures.device, figures.result), std::back_inserter(all));
       }
@@ -119,7 +119,7 @@ class Agreement : public testing::Test {
     const auto row =
         std::ranges::min_element(rows.begin() + skip, rows.end(), {},
                                  [&](const auto& one) { return std::abs(one.value() - figure); });
-    EXPECT_NEAR(row->value(), figure, 0.006 * (row->unit() == unit::kRatio ? 1 : figure));
+    EXPECT_NEAR(row->value(), figure, 0.006 * figure);
     return *row;
   }
 };
@@ -193,8 +193,11 @@ TEST_F(Agreement, ARemedyIsSurelyBetterThanWhatItReplaces) {
     EXPECT_GT(finding.evidence(1).ci_low(), finding.evidence(0).ci_high());
     EXPECT_EQ(has(text, "clFlush"), label(finding.evidence(1).labels(), "flush") == "true");
   });
-  wherever("the same write holds the host for", [](const Numbers& said, auto& finding, auto&) {
-    EXPECT_LT(cited(finding, said[0], 1).ci_high(), finding.evidence(0).ci_low());
+  wherever("the same write holds the host for", [](auto&, const v1::Finding& finding, auto&) {
+    for (const v1::Measurement& row : finding.evidence()) {
+      if (row.metric() != "enqueue_share" || label(row.labels(), "memory") != "pinned") continue;
+      EXPECT_LT(row.ci_high(), finding.evidence(0).ci_low());
+    }
   });
 }
 

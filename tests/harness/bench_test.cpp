@@ -228,7 +228,8 @@ TEST(Sizes, AreEachMeasuredAndNoFigureTwice) {
   EXPECT_THAT(collect(recorder.all, [](const auto& row) { return label(row.labels(), "size"); }),
               ElementsAre("4096", "", "1048576", "67108864"));
   EXPECT_THAT(bench.notes(),
-              ElementsAre(HasSubstr("1 GiB was clamped"), HasSubstr("2 GiB was clamped")));
+              ElementsAre(HasSubstr("1 GiB was clamped"), HasSubstr("2 GiB was clamped"),
+                          HasSubstr("the same buffer")));
 }
 
 TEST(Sizes, ThatAddNoFigureAreNamed) {
@@ -238,7 +239,7 @@ TEST(Sizes, ThatAddNoFigureAreNamed) {
   Recorder recorder;
   Bench bench(options, kSmallCard, recorder);
   bench.for_each_size([&] { bench.report({kRate}, Estimate{1}); });
-  EXPECT_THAT(bench.notes(), ElementsAre(HasSubstr("1 MiB adds none to those at 4 KiB")));
+  EXPECT_THAT(bench.notes(), ElementsAre(HasSubstr("1 MiB adds no figures to those at 4 KiB")));
 }
 
 TEST(Where, PreparesOnlyTheVariantsThatMatch) {
