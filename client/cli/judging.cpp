@@ -1,10 +1,13 @@
 #include "client/cli/judging.h"
 
+#include <algorithm>
 #include <limits>
+#include <set>
 
 #include "client/cli/fleet_run.h"
 #include "client/cli/results.h"
 #include "client/html/page.h"
+#include "client/html/removed.h"
 #include "common/model/json.h"
 #include "common/text/errors.h"
 #include "common/text/text.h"
@@ -12,17 +15,33 @@
 namespace clbench::cli {
 namespace {
 
+// The results that the check judged, whatever has been recorded since.
 std::string page_of(const Invocation& call, const history::Store& store, const Checked& checked) {
-  const v1::CheckReport& report = checked.report;
+  const v1::CheckReport& check = checked.report;
+  const Time as_of = to_time(check.as_of());
+  const bool of_old_run = !check.run_id().empty() && check.run_id() != store.resolve("latest");
   history::Filter filter{.devices = call.options.devices};
-  for (const v1::Subject& subject : report.checked()) {
-    if (filter.hosts.empty() || filter.hosts.back() != subject.host()) {
-      filter.hosts.push_back(subject.host());
-    }
+  if (of_old_run || store.runs({.since = as_of + Time::duration(1)}, {.limit = 1}).total() > 0)
+    filter.until = as_of;
+  v1::Report report;
+  report.set_run_id(check.run_id());
+  std::set<std::string> seen;
+  for (const v1::Subject& subject : check.checked()) {
+    if (!seen.insert(subject.host()).second) continue;
+    history::Filter own = filter;
+    own.hosts = {subject.host()};
+    // Another run may have measured this host again before the checked one ended elsewhere.
+    if (const auto run = of_old_run ? store.run(check.run_id(), own) : std::nullopt)
+      own.until = std::min(as_of, html::end_of(run->report));
+    v1::Report part = store.latest(own).report;
+    for (v1::Host& host : *part.mutable_hosts()) *report.add_hosts() = std::move(host);
   }
+  html::add_removed_devices(store, filter, check, report);
+  const html::Ageing ageing{of_old_run ? as_of : std::chrono::system_clock::now(),
+                            checked.max_age ? *checked.max_age : max_age_of(call.options, "")};
   return html::render_page(
-      store.latest(filter).report,
-      {.check = &report, .trends = html::trends_from(store), .figures = checked.figures});
+      report,
+      {&check, html::trends_from(store, html::kFileTrendPoints, filter), checked.figures, ageing});
 }
 
 }  // namespace

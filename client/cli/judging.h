@@ -24,6 +24,8 @@ struct Checked {
 
   v1::CheckReport report;
   std::vector<analysis::AlertedFigure> figures;
+  // What the check was given, for the page to call the same results stale. Default: client.toml's.
+  std::optional<Seconds> max_age;
 };
 
 // The hosts that the shared options name, with what is expected of them; nothing if none are named.

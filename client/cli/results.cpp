@@ -27,7 +27,9 @@ bool has_any_figure(const v1::Report& report) {
 std::string page_of(const Invocation& call, const v1::Report& report) {
   try {
     const history::Store store(call.options.db, history::Access::kRead);
-    return html::render_page(report, {.trends = html::trends_from(store)});
+    return html::render_page(report,
+                             {.trends = html::trends_from(store, html::kFileTrendPoints,
+                                                          {.until = html::end_of(report)})});
   } catch (const std::exception& error) {
     warn(std::string("the page has no trends: ") + error.what());
     return html::render_page(report);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "common/model/findings.h"
@@ -87,21 +89,42 @@ json::object remarks_json(const v1::Measurement& measurement) {
   json::object object;
   if (!is_measured(measurement))
     object = {{"status", status_name(measurement.status())}, {"reason", measurement.reason()}};
+  else if (!measurement.converged())
+    object["unconverged"] = true;
   if (!measurement.details().empty()) object["details"] = labels_json(measurement.details());
   if (measurement.has_timeline()) {
-    object["together"] = figure(measurement.timeline().together_seconds());
+    object["together"] = figure(measurement.timeline().together_seconds(), unit::kSeconds);
     object["parts"] = array_of(measurement.timeline().parts(), [](const auto& part) {
-      return json::array{part.name(), figure(part.alone_seconds())};
+      return json::array{part.name(), figure(part.alone_seconds(), unit::kSeconds)};
     });
   }
   return object;
 }
 
 // One past result of a benchmark, which all of its trends share.
-using Occasion = std::tuple<std::int64_t, std::string, bool>;
+struct Occasion {
+  const v1::Point* point = nullptr;
+  std::set<std::string> changes;
+  // One for each trend.
+  std::vector<std::optional<double>> values;
+};
 
-Occasion occasion_of(const TrendPoint& point) {
-  return {point.unix_seconds, point.driver_version, point.disturbed};
+std::vector<Occasion> occasions_of(const std::vector<Trend>& trends) {
+  std::map<std::tuple<std::int64_t, std::int32_t, std::string>, Occasion> by_time;
+  for (std::size_t i = 0; i < trends.size(); ++i) {
+    for (const v1::Point& point : trends[i].series.points()) {
+      Occasion& occasion =
+          by_time[{point.measured_at().seconds(), point.measured_at().nanos(), point.run_id()}];
+      occasion.point = &point;
+      occasion.changes.insert(point.changes().begin(), point.changes().end());
+      occasion.values.resize(trends.size());
+      if (point.has_value()) occasion.values[i] = point.value();
+    }
+  }
+  std::vector<Occasion> occasions;
+  occasions.reserve(by_time.size());
+  for (auto& [time, occasion] : by_time) occasions.push_back(std::move(occasion));
+  return occasions;
 }
 
 }  // namespace
@@ -114,14 +137,32 @@ json::object finding_json(const v1::Finding& finding) {
           {"advice", finding.advice()}};
 }
 
-DetailWriter::DetailWriter(PageExtras extras) : extras_(std::move(extras)) {
-  if (extras_.check == nullptr) return;
-  for (const v1::Alert& alert : extras_.check->alerts()) {
-    alerts_by_host_.emplace(alert.host(), &alert);
+std::int64_t DetailWriter::series_index(const auto& described) {
+  const bool device_clock = described.clock() == v1::CLOCK_DEVICE;
+  const auto [entry, added] = series_indexes_.try_emplace(
+      fmt::format("{}\n{}\n{}\n{}\n{}{}", described.metric(),
+                  labels_key(sorted(described.labels())), described.unit(), described.title(),
+                  device_clock, described.headline()),
+      std::ssize(series_indexes_));
+  if (added) {
+    series_.push_back(json::object{{"metric", described.metric()},
+                                   {"labels", labels_json(described.labels())},
+                                   {"unit", described.unit()},
+                                   {"title", described.title()},
+                                   {"deviceClock", device_clock},
+                                   {"headline", described.headline()}});
   }
+  return entry->second;
+}
+
+std::int64_t DetailWriter::run_index(const std::string& run_id) {
+  const auto [entry, added] = run_indexes_.try_emplace(run_id, std::ssize(run_indexes_));
+  if (added) runs_.emplace_back(run_id);
+  return entry->second;
 }
 
 json::object DetailWriter::device_json(const v1::Host& host, const v1::Device& device) {
+  auto trends = trends_of(host, device, extras_);
   const auto result_json = [&](const v1::BenchmarkResult& result) {
     json::object object{{"name", result.name()},
                         {"status", status_name(result.status())},
@@ -130,34 +171,16 @@ json::object DetailWriter::device_json(const v1::Host& host, const v1::Device& d
                         {"findings", array_of(result.findings(), finding_json)},
                         {"figures", array_of(result.measurements(),
                                              std::bind_front(&DetailWriter::figure_json, this))}};
-    add_trends(object, host, device, result);
+    add_trends(object, trends[result.name()]);
     return object;
   };
   return {{"facts", facts_json(device_facts(host, device))},
           {"results", array_of(device.benchmarks(), result_json)}};
 }
 
-std::int64_t DetailWriter::series_index(const v1::Measurement& measurement) {
-  const Labels labels = sorted(measurement.labels());
-  const bool device_clock = measurement.clock() == v1::CLOCK_DEVICE;
-  const auto [entry, added] = indexes_.try_emplace(
-      fmt::format("{}\n{}\n{}\n{}\n{}{}", measurement.metric(), labels_key(labels),
-                  measurement.unit(), measurement.title(), device_clock, measurement.headline()),
-      std::ssize(indexes_));
-  if (added) {
-    series_.push_back(json::object{{"metric", measurement.metric()},
-                                   {"labels", labels_json(measurement.labels())},
-                                   {"unit", measurement.unit()},
-                                   {"title", measurement.title()},
-                                   {"deviceClock", device_clock},
-                                   {"headline", measurement.headline()}});
-  }
-  return entry->second;
-}
-
 json::array DetailWriter::figure_json(const v1::Measurement& measurement) {
   const auto known = [&](bool present, double value) {
-    return figure(is_measured(measurement) && present ? value : NAN);
+    return figure(is_measured(measurement) && present ? value : NAN, measurement.unit());
   };
   json::array array{series_index(measurement), known(true, measurement.value()),
                     known(measurement.has_ci_low(), measurement.ci_low()),
@@ -167,43 +190,25 @@ json::array DetailWriter::figure_json(const v1::Measurement& measurement) {
   return array;
 }
 
-bool DetailWriter::is_alerted(const v1::Host& host, const v1::Device& device,
-                              const v1::BenchmarkResult& result,
-                              const v1::Measurement& measurement) const {
-  const auto [first, last] = alerts_by_host_.equal_range(host.name());
-  return std::any_of(first, last, [&](const auto& entry) {
-    const v1::Alert& alert = *entry.second;
-    return alert.device_id() == device.id() && alert.benchmark() == result.name() &&
-           alert.metric() == measurement.metric() &&
-           sorted(alert.labels()) == sorted(measurement.labels());
-  });
-}
-
-void DetailWriter::add_trends(json::object& object, const v1::Host& host, const v1::Device& device,
-                              const v1::BenchmarkResult& result) {
-  std::map<Occasion, std::vector<std::optional<double>>> occasions;
-  std::vector<std::pair<std::int64_t, bool>> trends;
-  for (const v1::Measurement& measurement : result.measurements()) {
-    const bool alerted = is_alerted(host, device, result, measurement);
-    if (!extras_.trends || !(measurement.headline() || alerted)) continue;
-    trends.emplace_back(series_index(measurement), alerted);
-    for (const TrendPoint& point : extras_.trends(host, device, result, measurement)) {
-      auto& values = occasions[occasion_of(point)];
-      values.resize(trends.size());
-      values.back() = point.value;
-    }
-  }
-  object["occasions"] = array_of(occasions, [](const auto& entry) {
-    const auto& [time, driver, disturbed] = entry.first;
-    return json::array{time, driver, disturbed ? 1 : 0};
+void DetailWriter::add_trends(json::object& object, const std::vector<Trend>& trends) {
+  const std::vector<Occasion> occasions = occasions_of(trends);
+  object["occasions"] = array_of(occasions, [&](const Occasion& occasion) {
+    const v1::Point& point = *occasion.point;
+    json::array array{point.measured_at().seconds(), run_index(point.run_id()),
+                      point.comparable() ? 0 : 1};
+    for (const std::string& change : occasion.changes) array.emplace_back(change);
+    return array;
   });
   json::array& lines = object["trends"].emplace_array();
-  for (std::size_t trend = 0; trend < trends.size(); ++trend) {
-    const auto value = [&](const auto& entry) {
-      return figure(trend < entry.second.size() ? entry.second[trend] : std::nullopt);
+  for (std::size_t i = 0; i < trends.size(); ++i) {
+    const v1::Series& series = trends[i].series;
+    const auto value = [&](const Occasion& occasion) {
+      return figure(occasion.values[i], series.unit());
     };
-    lines.push_back(json::object{{"series", trends[trend].first},
-                                 {"alerted", trends[trend].second},
+    lines.push_back(json::object{{"series", series_index(series)},
+                                 {"profile", profile_name(series.profile())},
+                                 {"method", series.method_version()},
+                                 {"alerted", trends[i].alerted},
                                  {"values", array_of(occasions, value)}});
   }
 }
@@ -212,7 +217,7 @@ std::string device_document(const v1::Host& host, const v1::Device& device,
                             const PageExtras& extras) {
   DetailWriter writer(extras);
   const json::object detail = writer.device_json(host, device);
-  return page_json(json::object{{"series", writer.series()}, {"detail", detail}});
+  return page_json(json::object{{"shared", writer.shared()}, {"detail", detail}});
 }
 
 }  // namespace clbench::html

@@ -3,9 +3,12 @@
 
 #include <map>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "client/html/page.h"
 #include "client/html/page_json.h"
+#include "client/html/trends.h"
 
 namespace clbench::html {
 
@@ -15,28 +18,28 @@ json::object finding_json(const v1::Finding& finding);
 // Writes devices so that the names, labels and units that they share are stated once.
 class DetailWriter {
  public:
-  explicit DetailWriter(PageExtras extras);
+  explicit DetailWriter(PageExtras extras) : extras_(std::move(extras)) {}
 
   // A `Detail`.
   json::object device_json(const v1::Host& host, const v1::Device& device);
-  // The `Series` array that those details point into.
-  const json::array& series() const { return series_; }
+  // The `Shared` lists that those details point into.
+  json::object shared() const { return {{"series", series_}, {"runs", runs_}}; }
 
  private:
-  std::int64_t series_index(const v1::Measurement& measurement);
+  // Of a measurement, or of the history's series of one.
+  std::int64_t series_index(const auto& described);
+  std::int64_t run_index(const std::string& run_id);
   json::array figure_json(const v1::Measurement& measurement);
-  void add_trends(json::object& object, const v1::Host& host, const v1::Device& device,
-                  const v1::BenchmarkResult& result);
-  bool is_alerted(const v1::Host& host, const v1::Device& device, const v1::BenchmarkResult& result,
-                  const v1::Measurement& measurement) const;
+  void add_trends(json::object& object, const std::vector<Trend>& trends);
 
   PageExtras extras_;
-  std::multimap<std::string, const v1::Alert*> alerts_by_host_;
-  std::map<std::string, std::int64_t> indexes_;
+  std::map<std::string, std::int64_t> series_indexes_;
+  std::map<std::string, std::int64_t> run_indexes_;
   json::array series_;
+  json::array runs_;
 };
 
-// What the served page fetches when a device is opened: {"series": […], "detail": {…}}.
+// What the served page fetches when a device is opened: a `DeviceDocument`.
 std::string device_document(const v1::Host& host, const v1::Device& device,
                             const PageExtras& extras);
 

@@ -9,15 +9,22 @@
 #include "client/analysis/check.h"
 #include "client/html/detail.h"
 #include "client/render/text.h"
+#include "embedded/address.js.h"
 #include "embedded/alerts.js.h"
 #include "embedded/chart.js.h"
+#include "embedded/curves.js.h"
 #include "embedded/device.js.h"
 #include "embedded/dom.js.h"
+#include "embedded/filter.js.h"
 #include "embedded/fleet.js.h"
 #include "embedded/format.js.h"
 #include "embedded/main.js.h"
 #include "embedded/page.css.h"
+#include "embedded/patch.js.h"
+#include "embedded/rows.js.h"
+#include "embedded/source.js.h"
 #include "embedded/sweeps.js.h"
+#include "embedded/table.js.h"
 #include "embedded/timelines.js.h"
 #include "embedded/trends.js.h"
 
@@ -42,14 +49,32 @@ constexpr std::string_view kHead = R"(<!DOCTYPE html>
 <noscript><p>The tables and charts of this page need JavaScript.</p>{noscript}</noscript>
 )";
 
+constexpr std::string_view kErrorPage = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src '{style_hash}'; img-src data:; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+{refresh}<title>clbench: error</title>
+<link rel="icon" href="data:,">
+<style>{style}</style>
+</head>
+<body>
+<header><h1>clbench</h1></header>
+<main><section id="error"><h2>Cannot show the page</h2><p class="card cause">{cause}</p><p class="hint">{advice}</p></section></main>
+</body>
+</html>
+)";
+
 enum class Delivery { kFile, kServed };
 
 std::string script() {
   std::string text = "'use strict';\n";
   for (const std::string_view part :
-       {assets::dom_js, assets::format_js, assets::chart_js, assets::sweeps_js,
-        assets::timelines_js, assets::trends_js, assets::alerts_js, assets::fleet_js,
-        assets::device_js, assets::main_js}) {
+       {assets::dom_js, assets::patch_js, assets::format_js, assets::address_js, assets::source_js,
+        assets::chart_js, assets::sweeps_js, assets::curves_js, assets::timelines_js,
+        assets::trends_js, assets::rows_js, assets::filter_js, assets::alerts_js, assets::table_js,
+        assets::fleet_js, assets::device_js, assets::main_js}) {
     text += part;
   }
   return text;
@@ -98,9 +123,10 @@ std::string render_page(const v1::Report& report, const PageExtras& extras) {
   const std::vector<analysis::AlertedFigure> figures =
       extras.check == nullptr ? analysis::alerted_figures(report)
                               : std::vector(extras.figures.begin(), extras.figures.end());
-  std::string data = data_element("summary", summary_json(report, extras.check, figures));
+  std::string data =
+      data_element("summary", summary_json(report, extras.check, figures, extras.ageing));
   // An element for each device, so that the browser parses only those that are opened.
-  DetailWriter details(extras);
+  DetailWriter details({extras.check, extras.trends, figures});
   int index = 0;
   for (const v1::Host& host : report.hosts()) {
     for (const v1::Device& device : host.devices()) {
@@ -108,12 +134,22 @@ std::string render_page(const v1::Report& report, const PageExtras& extras) {
                            page_json(details.device_json(host, device)));
     }
   }
-  data += data_element("series", page_json(details.series()));
+  data += data_element("shared", page_json(details.shared()));
   return assemble(Delivery::kFile, plain_alerts(extras.check), data);
 }
 
 std::string render_served_page(std::string_view summary) {
   return assemble(Delivery::kServed, "", data_element("summary", summary));
+}
+
+std::string render_error_page(std::string_view cause, bool may_pass) {
+  return fmt::format(
+      kErrorPage, fmt::arg("style_hash", policy_hash(assets::page_css)),
+      fmt::arg("style", assets::page_css), fmt::arg("cause", render::html_text(cause)),
+      fmt::arg("refresh", may_pass ? "<meta http-equiv=\"refresh\" content=\"10\">\n" : ""),
+      fmt::arg("advice", may_pass
+                             ? "The page comes back by itself once this is mended."
+                             : "Correct the address, or <a href=\"./\">show the whole fleet</a>."));
 }
 
 }  // namespace clbench::html

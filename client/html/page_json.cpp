@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "common/text/text.h"
+#include "common/text/units.h"
 
 namespace clbench::html {
 namespace {
@@ -27,9 +28,18 @@ std::string page_json(json::value value) {
   return join(split(json::serialize(value), '<'), "\\u003c");
 }
 
-json::value figure(std::optional<double> value) {
-  if (value && std::isfinite(*value)) value = parse_number<double>(fmt::format("{:.4g}", *value));
+json::value exact_figure(std::optional<double> value) {
   return value && std::isfinite(*value) ? json::value(*value) : json::value();
+}
+
+json::value figure(std::optional<double> value, std::string_view unit) {
+  if (!value || !std::isfinite(*value)) return {};
+  const std::string printed = format_value(*value, unit);
+  for (const int digits : {4, 5, 6}) {
+    const auto rounded = parse_number<double>(fmt::format("{:.{}g}", *value, digits));
+    if (rounded && format_value(*rounded, unit) == printed) return *rounded;
+  }
+  return *value;
 }
 
 json::object labels_json(const ProtoLabels& labels) {

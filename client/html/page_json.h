@@ -5,6 +5,7 @@
 #include <boost/json/value.hpp>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "common/model/labels.h"
 
@@ -15,8 +16,11 @@ namespace json = boost::json;
 // All strings come out cleaned and without `<`, so the text is safe inside a script element.
 std::string page_json(json::value value);
 
-// Four significant digits, one more than the page shows; null for none, infinity and NaN.
-json::value figure(std::optional<double> value);
+// Null for none, infinity and NaN.
+json::value exact_figure(std::optional<double> value);
+
+// The same with only enough digits to draw it, and to print it as the terminal does.
+json::value figure(std::optional<double> value, std::string_view unit);
 
 json::object labels_json(const ProtoLabels& labels);
 

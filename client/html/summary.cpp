@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
 #include <map>
 #include <ranges>
 #include <set>
@@ -6,28 +9,38 @@
 #include "client/html/detail.h"
 #include "client/html/page.h"
 #include "client/html/page_json.h"
+#include "client/html/removed.h"
+#include "client/render/alerts.h"
 #include "common/model/findings.h"
 #include "common/model/results.h"
 #include "common/model/version.h"
+#include "common/text/text.h"
 #include "common/text/units.h"
 
 namespace clbench::html {
 namespace {
 
 // A new fleet has thousands, which all say the same.
-constexpr int kMostInconclusive = 200;
+constexpr int kMostListed = 200;
 
 std::string problem(v1::Status status, const std::string& error) {
   if (status == v1::STATUS_OK || status == v1::STATUS_UNSPECIFIED) return "";
   return status_words(status, error);
 }
 
+// Ctrl-C says nothing of a host or a device.
+std::string fault_name(v1::Status status) {
+  return is_failure(status) && status != v1::STATUS_CANCELLED ? status_name(status) : "";
+}
+
 json::object alert_json(const v1::Alert& alert) {
-  std::set<std::pair<std::string, std::string>> places = {{alert.host(), alert.device_id()}};
+  std::set<std::array<std::string, 3>> places = {
+      {alert.host(), alert.device_id(), alert.benchmark()}};
   for (const v1::Subject& subject : alert.affected())
-    places.emplace(subject.host(), subject.device_id());
-  const auto place_json = [](const auto& place) { return json::array{place.first, place.second}; };
-  return {{"kind", alert.kind()},
+    places.insert({subject.host(), subject.device_id(), subject.benchmark()});
+  const auto place_json = [](const auto& place) { return array_of(place, std::identity()); };
+  return {{"id", alert.id()},
+          {"kind", alert.kind()},
           {"host", alert.host()},
           {"device", alert.device_id()},
           {"message", alert.message()},
@@ -36,15 +49,23 @@ json::object alert_json(const v1::Alert& alert) {
           {"isNew", alert.new_()}};
 }
 
+json::object blind_spot_json(const v1::BlindSpot& spot) {
+  return {{"host", spot.subject().host()},
+          {"device", spot.subject().device_id()},
+          {"message", render::describe_blind_spot(spot)}};
+}
+
 json::value check_json(const v1::CheckReport* check) {
   if (check == nullptr) return nullptr;
   return json::object{
       {"alerts", array_of(check->alerts(), alert_json)},
       {"muted", array_of(check->muted(), alert_json)},
       {"watched", array_of(check->watched(), alert_json)},
-      {"inconclusive",
-       array_of(check->inconclusive() | std::views::take(kMostInconclusive), alert_json)},
-      {"inconclusiveCount", check->inconclusive_size()}};
+      {"inconclusive", array_of(check->inconclusive() | std::views::take(kMostListed), alert_json)},
+      {"inconclusiveCount", check->inconclusive_size()},
+      {"blindSpots",
+       array_of(check->blind_spots() | std::views::take(kMostListed), blind_spot_json)},
+      {"blindSpotCount", check->blind_spots_size()}};
 }
 
 json::object host_json(const v1::Host& host) {
@@ -54,6 +75,7 @@ json::object host_json(const v1::Host& host) {
   for (const v1::DriverFault& fault : host.driver_faults())
     problems.emplace_back(fault.library() + " " + problem(fault.status(), fault.error()));
   return {{"name", host.name()},
+          {"failure", fault_name(host.status())},
           {"labels", labels_json(host.labels())},
           {"notes", array_of(host.notes(), std::identity())},
           {"problems", problems}};
@@ -82,34 +104,62 @@ std::pair<std::string, std::string> absence(const v1::Device& device, const Cell
   return {status_name(device.status()), device.error()};
 }
 
+std::int64_t newest_result(const v1::Device& device) {
+  std::int64_t newest = 0;
+  for (const v1::BenchmarkResult& result : device.benchmarks())
+    newest = std::max(newest, result.measured_at().seconds());
+  return newest;
+}
+
 json::object cell_json(const v1::Device& device, const Cell& cell) {
   if (cell.measurement == nullptr || !is_measured(*cell.measurement)) {
     const auto [status, reason] = absence(device, cell);
     return {{"status", status}, {"reason", reason}};
   }
   json::object object;
-  object["value"] = figure(cell.measurement->value());
+  object["value"] = exact_figure(cell.measurement->value());
+  if (!cell.measurement->converged()) object["unconverged"] = true;
   if (const std::string size = label(cell.measurement->labels(), kSize.name); !size.empty())
     object["size"] = size;
   if (is_disturbed(*cell.result)) object["disturbed"] = true;
   if (cell.alerted != nullptr) {
     const auto& [benchmark, column, value, reference] = cell.alerted->figure;
     object["deviation"] =
-        figure(column.unit == unit::kRatio ? value - reference : value / reference - 1);
+        exact_figure(column.unit == unit::kRatio ? value - reference : value / reference - 1);
     object["peers"] = cell.alerted->peers;
   }
   return object;
 }
 
-json::object row_json(const Row& row) {
+using FiguresByDevice =
+    std::multimap<std::pair<std::string, std::string>, const analysis::AlertedFigure*>;
+
+// An alert quotes only the device that it hit worst. These are a device's own words, by benchmark.
+json::object own_figures_json(const FiguresByDevice& figures, const v1::Host& host,
+                              const v1::Device& device) {
+  json::object words;
+  const auto [first, last] = figures.equal_range({host.name(), device.id()});
+  for (const auto& [place, each] : std::ranges::subrange(first, last)) {
+    const auto& [benchmark, column, value, reference] = each->figure;
+    words.emplace(
+        clean_text(benchmark),
+        fmt::format("{} {} is {} against {} {}.", benchmark, trim(render::describe_series(column)),
+                    format_value(value, column.unit), format_value(reference, column.unit),
+                    each->peers > 0 ? "on its peers" : "expected"));
+  }
+  return words;
+}
+
+json::object row_json(const Row& row, json::object own_figures) {
   const v1::Device& device = *row.device;
   std::map<std::string, bool> unwell;
   json::array problems;
-  std::int64_t newest = 0;
-  if (const std::string own = problem(device.status(), device.error()); !own.empty())
+  json::object times;
+  if (const std::string own = problem(device.status(), device.error());
+      !own.empty() && !is_removed(device))
     problems.emplace_back(own);
   for (const v1::BenchmarkResult& result : device.benchmarks()) {
-    newest = std::max(newest, result.measured_at().seconds());
+    times[clean_text(result.name())] = result.measured_at().seconds();
     if (is_failure(result.status()))
       problems.emplace_back(result.name() + " " + problem(result.status(), result.error()));
     for (const v1::Finding& finding : result.findings())
@@ -124,7 +174,12 @@ json::object row_json(const Row& row) {
           {"type", type_name(device.type())},
           {"platform", device.platform()},
           {"driver", device.driver_version()},
-          {"measuredAt", newest},
+          {"pci", device.pci_address()},
+          {"removed", is_removed(device)},
+          {"failure", fault_name(device.status())},
+          {"measuredAt", newest_result(device)},
+          {"times", times},
+          {"ownFigures", std::move(own_figures)},
           {"problems", problems},
           {"warnings", warnings},
           {"notes", notes},
@@ -139,6 +194,7 @@ json::array findings_json(const std::vector<Row>& rows) {
   };
   std::map<std::pair<int, std::string>, Shared> findings;
   for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
+    if (is_removed(*rows[row].device)) continue;
     for (const v1::BenchmarkResult& result : rows[row].device->benchmarks()) {
       for (const v1::Finding& finding : result.findings()) {
         const std::pair key(is_health_warning(finding)                   ? 0
@@ -151,8 +207,7 @@ json::array findings_json(const std::vector<Row>& rows) {
   }
   return array_of(findings, [](const auto& entry) {
     json::object object = finding_json(*entry.second.first);
-    object["devices"] = entry.second.rows.size();
-    object["example"] = *entry.second.rows.begin();
+    object["devices"] = array_of(entry.second.rows, std::identity());
     return object;
   });
 }
@@ -160,15 +215,24 @@ json::array findings_json(const std::vector<Row>& rows) {
 }  // namespace
 
 std::string summary_json(const v1::Report& report, const v1::CheckReport* check,
-                         AlertedFigures figures) {
+                         AlertedFigures figures, const Ageing& ageing) {
   const Comparison comparison = compare_devices(report, figures);
+  FiguresByDevice by_device;
+  for (const auto& each : figures) by_device.emplace(std::pair(each.host, each.device_id), &each);
+  const auto device_json = [&](const Row& row) {
+    return row_json(row, own_figures_json(by_device, report.hosts(row.host_index), *row.device));
+  };
+  std::int64_t newest = 0;
+  for (const Row& row : comparison.rows) newest = std::max(newest, newest_result(*row.device));
   return page_json(json::object{{"version", version()},
                                 {"runId", report.run_id()},
                                 {"command", report.command()},
+                                {"now", ageing.now ? to_timestamp(*ageing.now).seconds() : newest},
+                                {"maxAge", ageing.max_age.count()},
                                 {"check", check_json(check)},
                                 {"hosts", array_of(report.hosts(), host_json)},
                                 {"columns", array_of(comparison.columns, column_json)},
-                                {"devices", array_of(comparison.rows, row_json)},
+                                {"devices", array_of(comparison.rows, device_json)},
                                 {"findings", findings_json(comparison.rows)}});
 }
 

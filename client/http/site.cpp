@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "client/html/page.h"
 #include "client/http/api.h"
 #include "client/http/exposition.h"
 #include "common/text/errors.h"
@@ -35,10 +34,7 @@ struct Site::Route {
 const Site::Route* Site::find_route(const std::string& path) {
   static constexpr Route kRoutes[] = {
       {"/", Takes::kFilters,
-       [](Site& site, const Target&, const Query& query) -> Response {
-         return {Status::kOk, "text/html; charset=utf-8",
-                 html::render_served_page(site.summary(query))};
-       }},
+       [](Site& site, const Target&, const Query& query) { return site.page(query); }},
       {"/page/summary", Takes::kFilters,
        [](Site& site, const Target&, const Query& query) -> Response {
          return {Status::kOk, kJson, site.summary(query)};
@@ -83,8 +79,7 @@ Site::Site(Sources sources)
       cache_(
           [this] {
             Snapshot made{load_overview(sources_)};
-            made.summary = html::summary_json(made.overview.report, &made.overview.check,
-                                              made.overview.figures);
+            made.summary = summary_of(made.overview, {});
             made.metrics = render_metrics(made.overview);
             return made;
           },
@@ -104,7 +99,7 @@ Response Site::get(const std::string& text) {
       query = parse_query(target, *route->takes, system_clock::now());
     }
   } catch (const UsageError& error) {
-    return error_response(Status::kBadRequest, error.what());
+    return refusal(text, Status::kBadRequest, error.what());
   }
   if (route != nullptr) return route->answer(*this, target, query);
   return error_response(Status::kNotFound,

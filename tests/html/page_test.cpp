@@ -118,8 +118,22 @@ TEST(PageJson, CarriesAnyBytesAsCleanTextWithNoMarkup) {
 }
 
 TEST(PageJson, WritesNullForWhatIsNoNumber) {
-  EXPECT_EQ(page_json(json::array{figure(NAN), figure(INFINITY), figure(48.6149e9)}),
-            "[null,null,4.861E10]");
+  EXPECT_EQ(
+      page_json(json::array{figure(NAN, "s"), figure(INFINITY, "s"), figure(48.6149e9, "B/s")}),
+      "[null,null,4.861E10]");
+}
+
+TEST(PageJson, KeepsTheDigitsThatDecideHowAFigureIsPrinted) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 5000; ++trial) {
+    const double value = std::pow(10, std::uniform_real_distribution(-7.0, 14.0)(random));
+    for (const char* unit : {"s", "B/s", "B", "ratio"})
+      ASSERT_EQ(format_value(figure(value, unit).as_double(), unit), format_value(value, unit));
+  }
+}
+
+TEST(Page, ShowsTheCauseOfAnErrorAsText) {
+  EXPECT_THAT(render_error_page(test::kMarkup, false), Not(HasSubstr("<img")));
 }
 
 TEST(Page, ListsAlertsAsTextForAReaderWithoutScripts) {
@@ -130,7 +144,7 @@ TEST(Page, ListsAlertsAsTextForAReaderWithoutScripts) {
   EXPECT_THAT(page, HasSubstr("connect-src 'none'"));
 }
 
-TEST(Trends, CoverHeadlinesAndAlertedFiguresWithTheirDrivers) {
+TEST(Trends, CoverHeadlinesAndAlertedFiguresWithTheirChanges) {
   const test::TempFolder folder;
   const SampleLab lab{.hosts = 3, .nights = 5};
   lab.record(folder / "history.db");
@@ -148,10 +162,11 @@ TEST(Trends, CoverHeadlinesAndAlertedFiguresWithTheirDrivers) {
   const Json result = Json(device_document(
       host, host.devices(0), {&check, trends_from(store, 4)}))["detail"]["results"][0];
   ASSERT_EQ(result["occasions"].size(), 4);
-  EXPECT_EQ(result["occasions"][1][1].text(), "1.0");
-  EXPECT_EQ(result["occasions"][2][1].text(), "2.0");
+  EXPECT_EQ(result["occasions"][1].size(), 3);
+  EXPECT_EQ(result["occasions"][2][3].text(), "driver 1.0 -> 2.0");
+  EXPECT_EQ(result["occasions"][2][4].text(), "link x16 -> x8");
   ASSERT_EQ(result["trends"].size(), 7);
-  EXPECT_NEAR(result["trends"][0]["values"][3].number() / small.value(), 1, 1e-3);
+  EXPECT_NEAR(result["trends"][6]["values"][3].number() / small.value(), 1, 1e-3);
 }
 
 }  // namespace

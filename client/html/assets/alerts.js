@@ -3,59 +3,104 @@
 // The rest are folded away, so that a bad night does not push the fleet off the screen.
 const ALERTS_SHOWN = 8;
 
-/**
- * @param {string} host
- * @param {string} device
- */
-function deviceAddress(host, device) {
-  return `#${new URLSearchParams({ host, device })}`;
+/** @param {Child[]} items */
+function cardList(items) {
+  return el('ul', { class: 'card list' }, items);
 }
 
 /**
  * @param {Child[]} items
  * @param {string} noun
+ * @param {string} remark On those that are folded away.
  */
-function shortList(items, noun) {
+function shortList(items, noun, remark = '') {
   const rest = items.slice(ALERTS_SHOWN);
   return [
-    el('ul', { class: 'card list' }, items.slice(0, ALERTS_SHOWN)),
-    rest.length > 0 && folded(counted(rest.length, `more ${noun}`), () => el('ul', { class: 'card list' }, rest)),
+    cardList(items.slice(0, ALERTS_SHOWN)),
+    rest.length > 0 && folded(noun, counted(rest.length, `more ${noun}`) + remark, () => cardList(rest)),
   ];
+}
+
+/**
+ * A link to the device, or just the names if the page does not have it.
+ * @param {Scene} scene
+ * @param {{host: string, device: string}} subject
+ */
+function subjectLink({ view, rowsByKey }, { host, device }) {
+  const row = rowsByKey.get(rowKey(host, device));
+  if (row) return el('a', { href: deviceAddress(view, row) }, rowName(row));
+  return el('b', {}, [host, device].filter(Boolean).join(' · '));
 }
 
 /**
  * @param {Alert} alert
  * @param {Row[]} rows
- * @param {'bad' | 'plain'} tone
  */
-function alertItem(alert, rows, tone) {
-  const row = rows.find(({ host, device }) => host.name === alert.host && device.id === alert.device);
-  const subject = row
-    ? el('a', { href: deviceAddress(alert.host, alert.device) }, `${alert.host} · ${row.device.name}`)
-    : el('b', {}, [alert.host, alert.device].filter(Boolean).join(' · '));
-  return el('li', {},
+function rowsOfAlert({ affected }, rows) {
+  const places = new Set(affected.map(([host, id]) => rowKey(host, id)));
+  return rows.filter((row) => places.has(row.key) || places.has(rowKey(row.host.name, '')));
+}
+
+/** @param {Check | null} check */
+function linkedAlerts(check) {
+  return check ? [...check.alerts, ...check.muted] : [];
+}
+
+/**
+ * What an alert means for one of its devices. Its message has the figures of only the worst hit.
+ * @param {Alert} alert
+ * @param {Row} row
+ */
+function alertWords(alert, { host, device }) {
+  if (alert.host === host.name && [device.id, ''].includes(alert.device)) return alert.message;
+  const own = alert.affected.filter(([name, id]) => name === host.name && id === device.id)
+    .flatMap(([, , benchmark]) => (Object.hasOwn(device.ownFigures, benchmark) ? device.ownFigures[benchmark] : []));
+  const worst = alert.host === host.name ? alert.device : alert.host;
+  return own.length > 0 ? `${own.join(' ')} It shares this alert with ${worst}.` : `As on ${worst}: ${alert.message}`;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Alert} alert
+ * @param {'bad' | 'plain'} tone
+ * @param {Row} [row] The device whose view this is.
+ */
+function alertItem(scene, alert, tone, row) {
+  const reach = linkedAlerts(scene.summary.check).includes(alert) ? rowsOfAlert(alert, scene.rows) : [];
+  const named = reach.length === 1 && (row || reach[0].key === rowKey(alert.host, alert.device));
+  return el('li', { id: alert.id && `alert:${alert.id}` },
     badge(tone, alert.kind),
-    el('div', {}, alert.isNew && [badge('warn', 'new'), ' '], subject, ': ', alert.message),
+    el('div', {}, alert.isNew && [badge('warn', 'new'), ' '],
+      row ? alertWords(alert, row) : [subjectLink(scene, alert), ': ', alert.message],
+      reach.length > 0 && !named && [' ', el('a', {
+        class: 'reach', href: causeAddress(scene.view, { alert: alert.id }),
+      }, `Show ${counted(reach.length, 'device')}`)]),
     alert.since > 0 && el('time', {}, `since ${formatTime(alert.since)}`));
 }
 
 /**
+ * @param {Scene} scene
  * @param {Check} check
- * @param {Row[]} rows
  */
-function alertsSection({ alerts, muted, watched, inconclusive, inconclusiveCount }, rows) {
+function alertsSection(scene, check) {
+  const { alerts, muted, watched, inconclusive, inconclusiveCount, blindSpots, blindSpotCount } = check;
+  /** @param {Alert[]} list */
+  const quiet = (list) => cardList(list.map((alert) => alertItem(scene, alert, 'plain')));
+  const news = alerts.slice(ALERTS_SHOWN).filter((alert) => alert.isNew).length;
+  const rest = () => hint('clbench-client check --all lists the rest.');
   return section('alerts', 'Alerts',
     alerts.length > 0
-      ? shortList(alerts.map((alert) => alertItem(alert, rows, 'bad')), 'alert')
+      ? shortList(alerts.map((alert) => alertItem(scene, alert, 'bad')), 'alert', news > 0 ? `, ${news} new` : '')
       : el('p', { class: 'card calm' }, 'No alerts.'),
-    watched.length > 0 && folded(`To watch: ${counted(watched.length, 'figure')}`, () =>
-      el('ul', { class: 'card list' }, watched.map((alert) => alertItem(alert, rows, 'plain')))),
-    muted.length > 0 && folded(`Muted or accepted: ${counted(muted.length, 'alert')}`, () =>
-      el('ul', { class: 'card list' }, muted.map((alert) => alertItem(alert, rows, 'plain')))),
-    inconclusiveCount > 0 && folded(`Cannot tell yet: ${counted(inconclusiveCount, 'check')}`, () => [
-      el('ul', { class: 'card list' }, inconclusive.map((alert) => alertItem(alert, rows, 'plain'))),
-      inconclusiveCount > inconclusive.length && hint('clbench-client check lists the rest.'),
-    ]));
+    watched.length > 0 && folded('watched', `To watch: ${counted(watched.length, 'figure')}`, () => quiet(watched)),
+    muted.length > 0 && folded('muted', `Muted or accepted: ${counted(muted.length, 'alert')}`, () => quiet(muted)),
+    inconclusiveCount > 0 && folded('inconclusive', `Cannot tell yet: ${counted(inconclusiveCount, 'check')}`, () =>
+      [quiet(inconclusive), inconclusiveCount > inconclusive.length && rest()]),
+    blindSpotCount > 0 && folded('blind', `So noisy that a loss could go unseen: ${counted(blindSpotCount, 'figure')}`,
+      () => [
+        cardList(blindSpots.map((spot) => el('li', {}, el('div', {}, subjectLink(scene, spot), ': ', spot.message)))),
+        blindSpotCount > blindSpots.length && rest(),
+      ]));
 }
 
 /**
@@ -63,31 +108,46 @@ function alertsSection({ alerts, muted, watched, inconclusive, inconclusiveCount
  * @param {Summary} summary
  */
 function failedHostsSection({ hosts, check }) {
-  const places = [...check?.alerts ?? [], ...check?.muted ?? []].flatMap((alert) => alert.affected);
+  const places = linkedAlerts(check).flatMap((alert) => alert.affected);
   const alerted = new Set(places.filter(([, device]) => !device).map(([host]) => host));
   const items = hosts.filter((host) => !alerted.has(host.name)).flatMap((host) => host.problems.map((problem) =>
     el('li', {}, badge('bad', 'host'), el('div', {}, el('b', {}, host.name), ' ', problem))));
   return items.length > 0 && section('hosts', 'Host problems', shortList(items, 'problem'));
 }
 
-/**
- * Each finding once, however many devices share it, with the words of the first that has it.
- * @param {FleetFinding[]} findings
- * @param {Row[]} rows
- * @param {(code: string) => void} choose
- */
-function fleetFindingsSection(findings, rows, choose) {
-  const items = findings.map((finding) => {
-    const { host, device } = rows[finding.example];
-    return el('li', {}, severityBadge(finding), el('div', {},
-      el('code', {}, finding.code), ' on ', button(counted(finding.devices, 'device'), () => choose(finding.code)),
-      el('p', {}, el('a', { href: deviceAddress(host.name, device.id) }, host.name), ': ', finding.message),
-      finding.advice && el('p', { class: 'advice' }, finding.advice)));
-  });
-  return items.length > 0 && section('fleet-findings', 'Findings', shortList(items, 'finding'));
+/** @param {Finding} finding */
+function severityOf({ warning, costly }) {
+  if (warning) return 'warning';
+  return costly ? 'advice' : 'note';
 }
 
 /** @param {Finding} finding */
-function severityBadge({ warning, costly }) {
-  return warning ? badge('warn', 'warning') : badge('plain', costly ? 'advice' : 'note');
+function severityBadge(finding) {
+  return badge(finding.warning ? 'warn' : 'plain', severityOf(finding));
+}
+
+/**
+ * One code can be a warning on some devices and a note on others.
+ * @param {Finding} finding
+ */
+function findingKey(finding) {
+  return `${finding.code} ${severityOf(finding)}`;
+}
+
+/**
+ * Each finding once, however many devices share it, with the words of the first that has it.
+ * @param {Scene} scene
+ */
+function fleetFindingsSection({ summary, rows, view }) {
+  const items = summary.findings.map((finding) => {
+    const first = rows[finding.devices[0]];
+    const href = causeAddress(view, { finding: findingKey(finding) });
+    return el('li', { id: `finding:${findingKey(finding)}` }, severityBadge(finding), el('div', {},
+      el('code', {}, finding.code), ' on ',
+      el('a', { class: 'reach', href }, counted(finding.devices.length, 'device')),
+      el('p', {}, el('a', { href: deviceAddress(view, first) }, `${first.host.name} ${first.place}`.trim()), ': ',
+        finding.message),
+      finding.advice && el('p', { class: 'advice' }, finding.advice)));
+  });
+  return items.length > 0 && section('fleet-findings', 'Findings', shortList(items, 'finding'));
 }

@@ -1,6 +1,6 @@
 // Axes and frames for the charts.
 
-const CHART = { width: 400, height: 210, left: 46, right: 26, top: 22, bottom: 24 };
+const CHART = { width: 400, height: 210, left: 46, right: 26, top: 22, bottom: 34 };
 
 /**
  * An axis with round ticks that covers the values.
@@ -49,7 +49,8 @@ function chartFrame(label, across, up, height = CHART.height) {
     ]),
     across.ticks.map(([at, text]) => [
       svg('line', { class: 'grid', x1: x(at), x2: x(at), y1: floor, y2: floor + 4 }),
-      svg('text', { class: 'middle tick', x: x(at), y: floor + 17 }, text),
+      text && svg('text', { class: 'middle tick' }, text.split(/(?= )/).map((word, line) =>
+        svg('tspan', { x: x(at), y: floor + 17 + 12 * line }, word))),
     ]));
   return { node, x, y, floor };
 }
@@ -67,6 +68,14 @@ function polyline(points) {
  */
 function dot(cx, cy, tooltip, kind = '') {
   return svg('circle', { cx, cy, r: 2.8, class: kind }, svg('title', {}, tooltip));
+}
+
+/**
+ * @param {string} kind The class of its line.
+ * @param {string} text
+ */
+function legendItem(kind, text) {
+  return el('li', {}, svg('svg', { viewBox: '0 0 22 8', class: `line ${kind}` }, polyline([[0, 4], [22, 4]])), text);
 }
 
 /**

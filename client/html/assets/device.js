@@ -1,23 +1,29 @@
 // One device: its findings, charts, conditions and figures.
 
 /**
- * @param {DeviceDocument} data
- * @returns {Figure[]}
+ * The top of a view other than the fleet.
+ * @param {Scene} scene
+ * @param {string} id
+ * @param {Child} title
+ * @param {Child[]} content
  */
-function unpackFigures({ series, detail }) {
-  return detail.results.flatMap((result) => result.figures.map(([index, value, low, high, samples, remarks]) =>
-    ({ ...series[index], ...remarks, benchmark: result.name, value, low, high, samples })));
+function viewHeading({ view }, id, title, ...content) {
+  return el('section', { id },
+    el('a', { href: fleetAddress(view) }, '← Fleet'),
+    el('h2', { id: 'title', class: 'name', tabindex: -1 }, title), content);
 }
 
 /**
+ * @param {Scene} scene
  * @param {Row} row
  * @param {Labels} facts
  */
-function deviceHeading({ host, device }, facts) {
-  const all = Object.entries({ ...facts, Labels: formatLabels(host.labels) }).filter(([, value]) => value);
-  return el('section', { id: 'device' },
-    el('a', { href: '#' }, '← Fleet'),
-    el('h2', { class: 'name' }, device.name, el('span', {}, ` on ${host.name}`)),
+function deviceHeading(scene, row, facts) {
+  const { host, device, place, absence } = row;
+  const all = Object.entries({ ...facts, Labels: formatLabels(host.labels), Measured: formatTime(device.measuredAt) })
+    .filter(([, value]) => value);
+  return viewHeading(scene, 'device', [`${device.name} ${place}`.trim(), el('span', {}, ` on ${host.name}`)],
+    absence && el('p', { id: 'absence', class: 'card' }, describeAbsence(row, scene.summary)),
     el('dl', { class: 'facts' }, all.map(([name, value]) => el('div', {}, el('dt', {}, name), el('dd', {}, value)))),
     host.notes.map(hint));
 }
@@ -28,7 +34,8 @@ function deviceHeading({ host, device }, facts) {
  * @param {Result[]} results
  */
 function findingsSection({ device }, results) {
-  const findings = results.flatMap((result) => result.findings).sort((a, b) => Number(b.warning) - Number(a.warning));
+  const findings = results.flatMap((result) => result.findings)
+    .sort((a, b) => Number(b.warning) - Number(a.warning) || Number(b.costly) - Number(a.costly));
   /** @param {Finding} finding */
   const text = ({ message, advice }) => [el('p', {}, message), advice && el('p', { class: 'advice' }, advice)];
   const items = [
@@ -36,10 +43,10 @@ function findingsSection({ device }, results) {
     ...[...groupBy(findings, (finding) => finding.code)].map(([code, [worst, ...rest]]) => el('li', {},
       severityBadge(worst),
       el('div', {}, el('code', {}, code), text(worst),
-        rest.length > 0 && folded(counted(rest.length, 'more case'), () => rest.map(text))))),
+        rest.length > 0 && folded(`cases of ${code}`, counted(rest.length, 'more case'), () => rest.map(text))))),
   ];
   return section('findings', 'Findings',
-    items.length > 0 ? el('ul', { class: 'card list' }, items) : el('p', { class: 'card calm' }, 'No findings.'));
+    items.length > 0 ? cardList(items) : el('p', { class: 'card calm' }, 'No findings.'));
 }
 
 /** @param {Result[]} results */
@@ -52,15 +59,16 @@ function conditionsSection(results) {
 }
 
 /** @param {Figure} figure */
-function figureRow({ metric, labels, value, low, high, unit, samples, deviceClock, status, reason, details }) {
+function figureRow(figure) {
+  const { metric, labels, value, low, high, unit, samples, deviceClock, unconverged, reason, details } = figure;
   return [
     metric,
     formatLabels(labels),
-    value === null ? status ?? 'invalid' : el('b', {}, formatValue(value, unit)),
+    value === null ? formatFigure(figure) : el('b', {}, formatFigure(figure)),
     low !== null && high !== null && `${formatValue(low, unit)} – ${formatValue(high, unit)}`,
     samples > 0 && String(samples),
     deviceClock ? 'device' : 'host',
-    reason || formatLabels(details ?? {}),
+    reason || [unconverged && 'not converged', formatLabels(details ?? {})].filter(Boolean).join(', '),
   ];
 }
 
@@ -69,25 +77,27 @@ function figuresSection(figures) {
   const headings = ['Metric', 'Variant', 'Median', '95% interval', 'Samples', 'Clock', 'Remarks'];
   return figures.length > 0 && section('figures', 'All figures',
     [...groupBy(figures, (figure) => figure.benchmark)].map(([name, group]) =>
-      folded(`${name}: ${counted(group.length, 'figure')}`, () => plainTable(headings, group.map(figureRow)))));
+      folded(`figures of ${name}`, `${name}: ${counted(group.length, 'figure')}`,
+        () => plainTable(headings, group.map(figureRow)))));
 }
 
 /**
+ * @param {Scene} scene
  * @param {Row} row
  * @param {DeviceDocument} data
  * @returns {Child}
  */
-function deviceView(row, data) {
+function deviceView(scene, row, data) {
   const { facts, results } = data.detail;
   const figures = unpackFigures(data);
   return [
-    deviceHeading(row, facts),
+    deviceHeading(scene, row, facts),
     row.alerts.length > 0
-      && section('alerts', 'Alerts', shortList(row.alerts.map((alert) => alertItem(alert, [row], 'bad')), 'alert')),
+      && section('alerts', 'Alerts', cardList(row.alerts.map((alert) => alertItem(scene, alert, 'bad', row)))),
     findingsSection(row, results),
     sweepsSection(figures),
     timelinesSection(figures),
-    trendsSection(data),
+    trendsSection(data, figures),
     conditionsSection(results),
     figuresSection(figures),
   ];

@@ -17,9 +17,9 @@ function append(node, child) {
  */
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (value !== '') node.setAttribute(name, String(value));
+    if (typeof value === 'function') Object.assign(node, { [name]: value });
+    else if (value !== '' && value !== false) node.setAttribute(name, value === true ? '' : String(value));
   }
-  node.replaceChildren();
   append(node, children);
   return node;
 }
@@ -49,9 +49,7 @@ function svg(tag, attributes = {}, ...children) {
  * @param {Attributes} attributes
  */
 function button(label, action, attributes = {}) {
-  const node = el('button', { type: 'button', ...attributes }, label);
-  node.addEventListener('click', action);
-  return node;
+  return el('button', { type: 'button', onclick: action, ...attributes }, label);
 }
 
 /**
@@ -63,15 +61,24 @@ function section(id, title, ...children) {
   return el('section', { id }, el('h2', {}, title), children);
 }
 
+/** @type {Set<string>} */
+const openFolds = new Set();
+
 /**
- * A closed block whose content is made when it is first opened.
+ * A block whose content is made only when it is open. It stays open when the page is drawn again.
+ * @param {string} name Unique in its view.
  * @param {string} label
  * @param {() => Child} content
  */
-function folded(label, content) {
-  const node = el('details', {}, el('summary', {}, label));
-  node.addEventListener('toggle', () => append(node, content()), { once: true });
-  return node;
+function folded(name, label, content) {
+  const open = openFolds.has(name);
+  /** @param {Event} event */
+  const ontoggle = (event) => {
+    const node = /** @type {HTMLDetailsElement} */ (event.currentTarget);
+    openFolds[node.open ? 'add' : 'delete'](name);
+    if (node.open && node.childNodes.length === 1) append(node, content());
+  };
+  return el('details', { id: `fold:${name}`, open, ontoggle }, el('summary', {}, label), open && content());
 }
 
 /** @param {string} text */
@@ -82,10 +89,9 @@ function hint(text) {
 /**
  * @param {'bad' | 'warn' | 'good' | 'plain'} tone
  * @param {string} text
- * @param {string} title
  */
-function badge(tone, text, title = '') {
-  return el('span', { class: `badge ${tone}`, title }, text);
+function badge(tone, text) {
+  return el('span', { class: `badge ${tone}` }, text);
 }
 
 /**
@@ -114,14 +120,4 @@ function groupBy(items, keyOf) {
     else groups.set(key, [item]);
   }
   return groups;
-}
-
-/**
- * Rebuilds part of the page without sending a keyboard user back to the top.
- * @param {() => void} rebuild
- */
-function keepingFocus(rebuild) {
-  const id = document.activeElement?.id;
-  rebuild();
-  if (id) document.getElementById(id)?.focus({ preventScroll: true });
 }

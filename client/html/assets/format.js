@@ -1,4 +1,7 @@
-// Figures as the command line prints them (proto/support/units.cpp).
+// Figures as the command line prints them (common/text/units.cpp).
+
+const HOUR = 3600;
+const DAY = 24 * HOUR;
 
 /**
  * @param {string} unit
@@ -29,16 +32,31 @@ function scaleFor(value, unit) {
 }
 
 /**
+ * As toFixed, except that an exact half goes to the even digit, as it does in C++.
+ * @param {number} value
+ * @param {number} decimals
+ */
+function fixed(value, decimals) {
+  const [, head, tail] = /^(.*)(\d{40})$/.exec(value.toFixed(decimals + 40)) ?? [];
+  return /^50*$/.test(tail) && /[02468]\.?$/.test(head) ? head.replace(/\.$/, '') : value.toFixed(decimals);
+}
+
+/**
  * Three significant digits, or the whole number if it has more.
  * @param {number} value
  * @param {string} unit
  */
 function formatNumber(value, unit) {
   const size = Math.abs(value);
-  if (unit === 'ratio') return (size < 0.005 ? 0 : value).toFixed(2);
+  if (unit === 'ratio') return fixed(size < 0.005 ? 0 : value, 2);
   if (size === 0) return '0';
-  if (size < 1e-3) return value.toExponential(1);
-  return size >= 99.95 ? value.toFixed(0) : value.toPrecision(3);
+  if (size < 1e-3) {
+    const rounded = Number(value.toPrecision(2));
+    return Math.abs(rounded) < 1e-4 ? rounded.toExponential().replace(/e-(\d)$/, 'e-0$1') : String(rounded);
+  }
+  let decimals = 0;
+  while (size < 99.95 / 10 ** decimals) decimals++;
+  return fixed(value, decimals);
 }
 
 /**
@@ -48,6 +66,14 @@ function formatNumber(value, unit) {
 function formatValue(value, unit) {
   const { factor, name } = scaleFor(value, unit);
   return `${formatNumber(value / factor, unit)} ${name}`.trim();
+}
+
+/**
+ * With the terminal's mark if it did not converge.
+ * @param {Figure} figure
+ */
+function formatFigure({ value, unit, status, unconverged }) {
+  return value === null ? status ?? 'invalid' : `${formatValue(value, unit)}${unconverged ? ' ~' : ''}`;
 }
 
 /** @param {string | number} bytes */
@@ -79,6 +105,12 @@ function formatTime(seconds) {
   const date = new Date(seconds * 1000);
   if (!seconds || Number.isNaN(date.getTime())) return 'unknown';
   return `${date.toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}
+
+/** @param {number} seconds */
+function formatAge(seconds) {
+  if (seconds < 2 * HOUR) return `${Math.max(0, Math.round(seconds / 60))} min`;
+  return seconds < 2 * DAY ? `${Math.round(seconds / HOUR)} h` : `${Math.round(seconds / DAY)} days`;
 }
 
 /**

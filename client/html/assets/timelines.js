@@ -40,7 +40,7 @@ function timelineChart(figure) {
     starts.map((start, index) => bar(index, start, top + index * (TIMELINE.lane + TIMELINE.gap))),
     svg('line', { class: 'mark', x1: x(together), x2: x(together), y1: top - 5, y2: bottom + 4 }),
     svg('text', { x: TIMELINE.left, y: bottom + 17 }, verdict));
-  return chartCard(seriesName(figure), figure.value !== null && formatValue(figure.value, figure.unit), picture);
+  return chartCard(seriesName(figure), figure.value !== null && formatFigure(figure), picture);
 }
 
 /** @param {Figure[]} figures */
@@ -52,5 +52,6 @@ function timelinesSection(figures) {
   return all.length > 0 && section('timelines', 'What overlapped',
     hint('0 is serial and 1 is fully hidden. Lengths are measured; the shaded band is the overlap that they imply.'),
     chartGrid(shown.map(timelineChart)),
-    rest.length > 0 && folded(counted(rest.length, 'more variant'), () => chartGrid(rest.map(timelineChart))));
+    rest.length > 0 && folded('timelines', counted(rest.length, 'more variant'),
+      () => chartGrid(rest.map(timelineChart))));
 }

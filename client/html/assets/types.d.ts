@@ -3,12 +3,13 @@
 type Labels = Record<string, string>;
 
 interface Alert {
+  id: string;
   kind: string;
   host: string;
   device: string;
   message: string;
   /** Every place that the cause touches. An empty device means the whole host. */
-  affected: [host: string, device: string][];
+  affected: [host: string, device: string, benchmark: string][];
   since: number;
   isNew: boolean;
 }
@@ -19,10 +20,14 @@ interface Check {
   watched: Alert[];
   inconclusive: Alert[];
   inconclusiveCount: number;
+  blindSpots: {host: string, device: string, message: string}[];
+  blindSpotCount: number;
 }
 
 interface Host {
   name: string;
+  /** Its status, if that is a failure. */
+  failure: string;
   labels: Labels;
   notes: string[];
   problems: string[];
@@ -40,6 +45,7 @@ interface Cell {
   value?: number | null;
   size?: string;
   disturbed?: boolean;
+  unconverged?: boolean;
   deviation?: number;
   peers?: number;
   status?: string;
@@ -54,7 +60,16 @@ interface Device {
   type: string;
   platform: string;
   driver: string;
+  pci: string;
+  removed: boolean;
+  /** Its status, if that is a failure. */
+  failure: string;
+  /** Of its newest result. */
   measuredAt: number;
+  /** Of each benchmark's result. */
+  times: Record<string, number>;
+  /** By benchmark, a sentence on its worst figure behind an alert. */
+  ownFigures: Record<string, string>;
   problems: string[];
   warnings: string[];
   notes: string[];
@@ -65,6 +80,9 @@ interface Summary {
   version: string;
   runId: string;
   command: string;
+  /** The moment that the page shows, and the seconds after which a result is stale. */
+  now: number;
+  maxAge: number;
   check: Check | null;
   hosts: Host[];
   columns: Column[];
@@ -82,6 +100,7 @@ interface Series {
 }
 
 interface Remarks {
+  unconverged?: boolean;
   status?: string;
   reason?: string;
   details?: Labels;
@@ -109,13 +128,14 @@ interface Finding {
 }
 
 interface FleetFinding extends Finding {
-  devices: number;
-  /** The index of the device whose words these are. */
-  example: number;
+  /** Indexes into `devices`. The words are those of the first. */
+  devices: number[];
 }
 
 interface Trend {
   series: number;
+  profile: string;
+  method: number;
   alerted: boolean;
   /** One for each of the result's occasions. */
   values: (number | null)[];
@@ -128,7 +148,7 @@ interface Result {
   conditions: Labels;
   findings: Finding[];
   figures: PackedFigure[];
-  occasions: [time: number, driver: string, disturbed: number][];
+  occasions: [time: number, run: number, disturbed: number, ...changes: string[]][];
   trends: Trend[];
 }
 
@@ -137,8 +157,14 @@ interface Detail {
   results: Result[];
 }
 
-interface DeviceDocument {
+/** What details point into by index. */
+interface Shared {
   series: Series[];
+  runs: string[];
+}
+
+interface DeviceDocument {
+  shared: Shared;
   detail: Detail;
 }
 
@@ -154,6 +180,10 @@ interface Figure extends Series, Remarks {
 
 interface Row {
   index: number;
+  key: string;
+  place: string;
+  /** Such as "stale", "removed" or "unreachable". Empty if its figures are current. */
+  absence: string;
   device: Device;
   host: Host;
   alerts: Alert[];
@@ -164,14 +194,54 @@ interface Row {
   words: string;
 }
 
-interface FleetState {
+/** What the address holds. */
+type View = {
+  /** The device that is open. */
+  host: string;
+  device: string;
+  /** The curves of the rows with the keys in `pick` are open. */
+  curves: boolean;
+  pick: string[];
   filter: string;
   benchmark: string;
-  concernOnly: boolean;
-  /** "device", "concern" or a column's index. */
-  sort: string | number;
+  attention: boolean;
+  /** Only the devices of this alert or finding are listed. */
+  alert: string;
+  finding: string;
+  /** "device", "state" or a column's key. */
+  sort: string;
   reversed: boolean;
   page: number;
+  theme: string;
+};
+
+/** What every view is drawn from, and how it asks for another. */
+interface Scene {
+  summary: Summary;
+  rows: Row[];
+  rowsByKey: Map<string, Row>;
+  view: View;
+  /** The keys of the row, and perhaps the column, whose reasons are open. */
+  explained: {row: string, column: string};
+  update(change: Partial<View>): void;
+  reorder(change: Partial<View>): void;
+  explain(row: string, column: string): void;
+}
+
+/** Where the reader was in the fleet before opening something. */
+interface FleetPlace {
+  address: string;
+  owner: string;
+  link: number;
+  top: number;
+  boxTop: number;
+  boxLeft: number;
+}
+
+interface Curve {
+  name: string;
+  style: number;
+  figures: Figure[];
 }
 
 interface Axis {
@@ -180,12 +250,19 @@ interface Axis {
   ticks: [at: number, label: string][];
 }
 
-interface TrendPoint {
+interface Occasion {
   time: number;
-  driver: string;
+  run: string;
   disturbed: boolean;
-  value: number;
+  changes: string[];
+}
+
+interface TrendLine extends Series {
+  profile: string;
+  method: number;
+  alerted: boolean;
+  points: (Occasion & {value: number})[];
 }
 
 type Child = Node | string | null | undefined | false | Child[];
-type Attributes = Record<string, string | number>;
+type Attributes = Record<string, string | number | boolean | ((event: Event) => void)>;

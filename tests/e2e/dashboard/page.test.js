@@ -1,67 +1,13 @@
-// Drives the page in headless Chromium. browser_test.cpp makes the pages and says where they are.
+// Drives the page in headless Chromium. serve_test.cpp makes the pages and says where they are.
 // With SCREENSHOTS set to a folder, it saves each view there.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { after, before, test } from 'node:test';
+import { test } from 'node:test';
 
-import { launch } from '../../dashboard/chromium.js';
-
-/** @typedef {import('playwright-core').Page} Page */
+import { hosts, openDevice, texts, visit } from '../../dashboard/visit.js';
 
 const { FILE_URL = '', SERVED_URL = '', EMPTY_URL = '', MARKUP = '', NEXT_REPORT = '', CLIENT = '' } = process.env;
 const THEMES = /** @type {const} */ (['light', 'dark']);
-
-/** @type {import('playwright-core').Browser} */
-let browser;
-// One tab serves all tests, because starting one costs more than most of them.
-/** @type {Page} */
-let tab;
-/** @type {string[]} */
-const errors = [];
-/** @type {string[]} */
-const requests = [];
-
-before(async () => {
-  browser = await launch();
-  tab = await browser.newPage();
-  tab.setDefaultTimeout(120_000);
-  tab.on('pageerror', (error) => errors.push(String(error)));
-  tab.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
-  tab.on('request', (request) => requests.push(request.url()));
-});
-after(() => browser.close());
-
-/**
- * Runs `steps` on a page, which must log no error and ask for nothing beyond its own server.
- * @param {string} url
- * @param {(page: Page) => Promise<void>} steps
- * @param {{width?: number, colorScheme?: 'light' | 'dark'}} options
- */
-async function visit(url, steps, { width = 1280, colorScheme = 'light' } = {}) {
-  errors.length = requests.length = 0;
-  await tab.setViewportSize({ width, height: 720 });
-  await tab.emulateMedia({ colorScheme });
-  await tab.goto(url);
-  await steps(tab);
-  assert.deepEqual(errors, []);
-  assert.deepEqual(requests.filter((request) => !request.startsWith(url)), []);
-}
-
-/** @type {(page: Page, selector: string) => Promise<string[]>} */
-const texts = (page, selector) => page.locator(selector).allTextContents();
-
-/** @param {Page} page */
-const hosts = (page) => texts(page, '.fleet tbody th b');
-
-/**
- * @param {Page} page
- * @param {string} filter
- */
-async function openDevice(page, filter) {
-  await page.fill('#filter', filter);
-  await page.locator('.fleet tbody a').first().click();
-  await page.waitForSelector('#findings');
-}
 
 /** Runs in the page: the text that falls short of WCAG's contrast of 4.5 with its background. */
 function faintText() {
@@ -113,7 +59,7 @@ for (const [kind, url] of [['file', FILE_URL], ['served page', SERVED_URL]]) {
 
     const trend = page.locator('#trends figure').first();
     assert.equal(await trend.locator('circle').count(), 10);
-    assert.deepEqual(await trend.locator('.driver-change title').allTextContents(), ['Driver 1.0 to 2.0']);
+    assert.match(await trend.locator('.changes').innerText(), /^driver 1.0 -> 2.0, link x16 -> x8 in run night-8/);
 
     await page.click('#figures summary');
     await page.waitForSelector('#figures td');
@@ -159,8 +105,9 @@ test('the fleet filters by words, benchmark and concern, and is paged', () => vi
 }));
 
 test('a finding is listed once and leads to the devices that share it', () => visit(FILE_URL, async (page) => {
-  assert.deepEqual(await texts(page, '#fleet-findings button'), ['2 devices']);
-  await page.click('#fleet-findings button');
+  assert.deepEqual(await texts(page, '#fleet-findings .reach'), ['2 devices']);
+  await page.click('#fleet-findings .reach');
+  await page.waitForSelector('#cause');
   assert.deepEqual((await hosts(page)).sort(), [MARKUP, 'lab-03']);
 }));
 
