@@ -53,18 +53,21 @@ constexpr std::string_view kErrorPage = R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src '{style_hash}'; img-src data:; base-uri 'none'; form-action 'none'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src '{script_hash}'; style-src '{style_hash}'; img-src data:; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-{refresh}<title>clbench: error</title>
+<title>clbench: error</title>
 <link rel="icon" href="data:,">
 <style>{style}</style>
 </head>
 <body>
 <header><h1>clbench</h1></header>
 <main><section id="error"><h2>Cannot show the page</h2><p class="card cause">{cause}</p><p class="hint">{advice}</p></section></main>
+<script>{script}</script>
 </body>
 </html>
 )";
+// A refresh by <meta> does nothing while the address holds a view.
+constexpr std::string_view kRetry = "setTimeout(() => location.reload(), 10000);";
 
 enum class Delivery { kFile, kServed };
 
@@ -143,10 +146,11 @@ std::string render_served_page(std::string_view summary) {
 }
 
 std::string render_error_page(std::string_view cause, bool may_pass) {
+  const std::string_view code = may_pass ? kRetry : "";
   return fmt::format(
       kErrorPage, fmt::arg("style_hash", policy_hash(assets::page_css)),
       fmt::arg("style", assets::page_css), fmt::arg("cause", render::html_text(cause)),
-      fmt::arg("refresh", may_pass ? "<meta http-equiv=\"refresh\" content=\"10\">\n" : ""),
+      fmt::arg("script", code), fmt::arg("script_hash", policy_hash(code)),
       fmt::arg("advice", may_pass
                              ? "The page comes back by itself once this is mended."
                              : "Correct the address, or <a href=\"./\">show the whole fleet</a>."));

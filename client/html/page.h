@@ -18,7 +18,7 @@ using TrendSource = std::function<v1::SeriesList(history::Filter)>;
 
 // What makes a result too old to be ranked.
 struct Ageing {
-  // The moment that the page shows. By default, that of its newest result.
+  // The moment that the page shows. By default, the start of the report's run.
   std::optional<Time> now;
   Seconds max_age = analysis::kDefaultMaxAge;
 };

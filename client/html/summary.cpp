@@ -222,18 +222,17 @@ std::string summary_json(const v1::Report& report, const v1::CheckReport* check,
   const auto device_json = [&](const Row& row) {
     return row_json(row, own_figures_json(by_device, report.hosts(row.host_index), *row.device));
   };
-  std::int64_t newest = 0;
-  for (const Row& row : comparison.rows) newest = std::max(newest, newest_result(*row.device));
-  return page_json(json::object{{"version", version()},
-                                {"runId", report.run_id()},
-                                {"command", report.command()},
-                                {"now", ageing.now ? to_timestamp(*ageing.now).seconds() : newest},
-                                {"maxAge", ageing.max_age.count()},
-                                {"check", check_json(check)},
-                                {"hosts", array_of(report.hosts(), host_json)},
-                                {"columns", array_of(comparison.columns, column_json)},
-                                {"devices", array_of(comparison.rows, device_json)},
-                                {"findings", findings_json(comparison.rows)}});
+  return page_json(json::object{
+      {"version", version()},
+      {"runId", report.run_id()},
+      {"command", report.command()},
+      {"now", (ageing.now ? to_timestamp(*ageing.now) : report.started_at()).seconds()},
+      {"maxAge", ageing.max_age.count()},
+      {"check", check_json(check)},
+      {"hosts", array_of(report.hosts(), host_json)},
+      {"columns", array_of(comparison.columns, column_json)},
+      {"devices", array_of(comparison.rows, device_json)},
+      {"findings", findings_json(comparison.rows)}});
 }
 
 }  // namespace clbench::html

@@ -61,13 +61,14 @@ export function host(number, devices, more = {}) {
 
 /**
  * lab-01 has two cards, and so had lab-08, whose faster one is gone from night 9. lab-02's link narrows on night 10,
- * when a new driver slows launches on lab-03 and lab-04. lab-05 is unreachable from then. lab-06's launch crashes on
- * the last night. lab-07's compute never converges. lab-09 was last measured on night 2. lab-05 and lab-09 are fast.
+ * when a new driver slows launches on lab-03, lab-04 and lab-07. lab-05 is unreachable from then. lab-06's launch
+ * crashes on the last night. lab-07's compute never converges. lab-09 was last measured on night 2. The cards that
+ * are gone, unreachable or stale were the fastest.
  * @param {number} night
  */
 export function plantedFaults(night) {
   const late = night >= 10;
-  const [crashing, loose] = [card(0), card(0)];
+  const [crashing, loose] = [card(0), card(0, late ? { trip: 17e-6, driver: '2.0' } : {})];
   if (night === LAST_NIGHT) {
     Object.assign(crashing.benchmarks[1], { status: 'STATUS_CRASHED', error: 'SIGSEGV in clFinish', measurements: [] });
   }

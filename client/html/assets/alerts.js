@@ -9,15 +9,17 @@ function cardList(items) {
 }
 
 /**
- * @param {Child[]} items
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => Child} draw
  * @param {string} noun
  * @param {string} remark On those that are folded away.
  */
-function shortList(items, noun, remark = '') {
+function shortList(items, draw, noun, remark = '') {
   const rest = items.slice(ALERTS_SHOWN);
   return [
-    cardList(items.slice(0, ALERTS_SHOWN)),
-    rest.length > 0 && folded(noun, counted(rest.length, `more ${noun}`) + remark, () => cardList(rest)),
+    cardList(items.slice(0, ALERTS_SHOWN).map(draw)),
+    rest.length > 0 && folded(noun, counted(rest.length, `more ${noun}`) + remark, () => cardList(rest.map(draw))),
   ];
 }
 
@@ -90,7 +92,7 @@ function alertsSection(scene, check) {
   const rest = () => hint('clbench-client check --all lists the rest.');
   return section('alerts', 'Alerts',
     alerts.length > 0
-      ? shortList(alerts.map((alert) => alertItem(scene, alert, 'bad')), 'alert', news > 0 ? `, ${news} new` : '')
+      ? shortList(alerts, (alert) => alertItem(scene, alert, 'bad'), 'alert', news > 0 ? `, ${news} new` : '')
       : el('p', { class: 'card calm' }, 'No alerts.'),
     watched.length > 0 && folded('watched', `To watch: ${counted(watched.length, 'figure')}`, () => quiet(watched)),
     muted.length > 0 && folded('muted', `Muted or accepted: ${counted(muted.length, 'alert')}`, () => quiet(muted)),
@@ -110,9 +112,9 @@ function alertsSection(scene, check) {
 function failedHostsSection({ hosts, check }) {
   const places = linkedAlerts(check).flatMap((alert) => alert.affected);
   const alerted = new Set(places.filter(([, device]) => !device).map(([host]) => host));
-  const items = hosts.filter((host) => !alerted.has(host.name)).flatMap((host) => host.problems.map((problem) =>
-    el('li', {}, badge('bad', 'host'), el('div', {}, el('b', {}, host.name), ' ', problem))));
-  return items.length > 0 && section('hosts', 'Host problems', shortList(items, 'problem'));
+  const failed = hosts.filter((host) => host.problems.length > 0 && !alerted.has(host.name));
+  return failed.length > 0 && section('hosts', 'Host problems', shortList(failed, ({ name, problems }) =>
+    el('li', {}, badge('bad', 'host'), el('div', {}, el('b', {}, name), ' ', problems.join('; '))), 'host'));
 }
 
 /** @param {Finding} finding */
@@ -139,7 +141,8 @@ function findingKey(finding) {
  * @param {Scene} scene
  */
 function fleetFindingsSection({ summary, rows, view }) {
-  const items = summary.findings.map((finding) => {
+  /** @param {FleetFinding} finding */
+  const item = (finding) => {
     const first = rows[finding.devices[0]];
     const href = causeAddress(view, { finding: findingKey(finding) });
     return el('li', { id: `finding:${findingKey(finding)}` }, severityBadge(finding), el('div', {},
@@ -148,6 +151,7 @@ function fleetFindingsSection({ summary, rows, view }) {
       el('p', {}, el('a', { href: deviceAddress(view, first) }, `${first.host.name} ${first.place}`.trim()), ': ',
         finding.message),
       finding.advice && el('p', { class: 'advice' }, finding.advice)));
-  });
-  return items.length > 0 && section('fleet-findings', 'Findings', shortList(items, 'finding'));
+  };
+  const { findings } = summary;
+  return findings.length > 0 && section('fleet-findings', 'Findings', shortList(findings, item, 'finding'));
 }

@@ -49,7 +49,7 @@ function chartFrame(label, across, up, height = CHART.height) {
     ]),
     across.ticks.map(([at, text]) => [
       svg('line', { class: 'grid', x1: x(at), x2: x(at), y1: floor, y2: floor + 4 }),
-      text && svg('text', { class: 'middle tick' }, text.split(/(?= )/).map((word, line) =>
+      text && svg('text', { class: 'middle tick' }, text.split(' ').map((word, line) =>
         svg('tspan', { x: x(at), y: floor + 17 + 12 * line }, word))),
     ]));
   return { node, x, y, floor };

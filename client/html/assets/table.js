@@ -73,7 +73,7 @@ function figureCell({ summary, explain }, row, column) {
   ];
   return el('td', { class: classes.filter(Boolean).join(' '), ...shared },
     deviation !== 0 && el('small', {}, deviation < 0 ? '▼ ' : '▲ '),
-    formatNumber(value / column.scale.factor, column.unit), unconverged && '~');
+    formatNumber(value / column.scale.factor, column.unit), unconverged && el('span', { class: 'loose' }, '~'));
 }
 
 /**

@@ -110,7 +110,7 @@ test('an open device is refreshed in place', () => watch(url, async (page) => {
   const top = () => page.locator('#figures').evaluate((node) => Math.round(node.getBoundingClientRect().top));
   const before = await top();
   measureAgain(10.2e-6);
-  await passTimeUntil(page, '#figures td:text-is("10.2 µs"), #figures b:text-is("10.2 µs")');
+  await passTimeUntil(page, '#figures b:text-is("10.2 µs")');
   assert.equal(await top(), before);
   assert.equal(await page.evaluate(() => document.activeElement?.textContent), 'launch: 1 figure');
 }));
@@ -142,6 +142,6 @@ test('a broken inventory is explained, until it is mended', () => watch(`${url}#
   await page.reload();
   assert.match(await page.innerText('#error'), /lab\.toml:/);
   lab.write('lab.toml', INVENTORY);
-  await page.waitForSelector('.fleet');
+  await passTimeUntil(page, '.fleet');
   assert.deepEqual(await hosts(page), ['lab-07']);
 }, true));

@@ -43,10 +43,10 @@ test('every figure reads as it does in the terminal', async () => {
   const values = [29.954, 29.946, 99.949, 99.951, 1.125, 1.375, 12.25, 100.5, 101.5, 2282.5, 9.9951];
   const device = card(0);
   device.benchmarks = [Object.assign(device.benchmarks[0], {
-    measurements: values.map((value, i) => figure(`m${i}`, value * 1e9, 'B/s', `Figure ${i} `)),
+    measurements: values.map((value, i) => figure(`m${i}`, value * 1e9, 'B/s', `Figure ${i}`)),
   })];
   const report = lab.report('digits', LAST_NIGHT, [host(1, [device])]);
-  const printed = [...lab.print('show', report).matchAll(/Figure \d+ +([\d.]+) GB\/s/g)].map((match) => match[1]);
+  const printed = [...lab.print('show', report).matchAll(/Figure \d+ +GB\/s +([\d.]+)/g)].map((match) => match[1]);
   assert.equal(printed.length, values.length);
   await visit(lab.file('show', report), async (page) => {
     assert.deepEqual(await texts(page, '.fleet td[title]'), printed);
@@ -74,7 +74,7 @@ for (const [kind, address] of [['file', file], ['served page', url]]) {
   test(`the ${kind} gives each device of an alert its own figures`, () => visit(address, async (page) => {
     await page.click('#alerts li:has-text("lab-03") .reach');
     await page.waitForSelector('#cause');
-    assert.deepEqual(await hosts(page), ['lab-03', 'lab-04']);
+    assert.deepEqual(await hosts(page), ['lab-03', 'lab-04', 'lab-07']);
     await openDevice(page, 'lab-04');
     const words = await page.innerText('#alerts');
     assert.match(words, /round_trip is 16.0 µs against 10.0 µs/);
@@ -111,7 +111,7 @@ test('a finding leads to as many devices as it says', () => visit(url, async (pa
   await page.fill('#filter', 'lab-02');
   await page.click('#fleet-findings .reach >> text=2 devices');
   await page.waitForSelector('#cause');
-  assert.deepEqual(await hosts(page), ['lab-01', 'lab-07']);
+  assert.deepEqual((await hosts(page)).sort(), ['lab-01', 'lab-07']);
   await page.click('#cause');
   assert.equal((await hosts(page)).length, 11);
 }));
@@ -146,7 +146,7 @@ test('picked devices share a scale, with ticks at the measured sizes', () => vis
   await page.waitForSelector('#sweeps');
   assert.deepEqual(await texts(page, '#sweeps .legend li'),
     ['lab-02: full speed from 1 MiB', 'lab-03: full speed from 1 MiB']);
-  assert.deepEqual(await texts(page, '#sweeps .tick'), ['4 KiB', '16 KiB', '64 KiB', '1 MiB', '3 MiB', '128 MiB']);
+  assert.deepEqual(await texts(page, '#sweeps .tick'), ['4KiB', '16KiB', '64KiB', '1MiB', '3MiB', '128MiB']);
   const heights = await page.locator('#sweeps circle').evaluateAll((dots) => dots.map((dot) => dot.getAttribute('cy')));
   const floor = Number(await page.locator('#sweeps .grid').first().getAttribute('y1'));
   const [narrow, wide] = [heights[SIZES.length - 1], heights.at(-1)].map((y) => floor - Number(y));
