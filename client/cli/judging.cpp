@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
 #include "client/cli/fleet_run.h"
 #include "client/cli/results.h"
@@ -15,6 +14,20 @@
 namespace clbench::cli {
 namespace {
 
+// Host by host, since another run may have measured one again before this run ended elsewhere.
+v1::Report latest_after_run(const history::Store& store, const std::string& run_id,
+                            const history::Filter& filter) {
+  v1::Report report;
+  for (const std::string& name : filter.hosts) {
+    history::Filter own{.hosts = {name}, .devices = filter.devices, .until = filter.until};
+    if (const auto run = store.run(run_id, own))
+      own.until = std::min(filter.until.value_or(Time::max()), html::end_of(run->report));
+    v1::Report part = store.latest(own).report;
+    for (v1::Host& host : *part.mutable_hosts()) *report.add_hosts() = std::move(host);
+  }
+  return report;
+}
+
 // The results that the check judged, whatever has been recorded since.
 std::string page_of(const Invocation& call, const history::Store& store, const Checked& checked) {
   const v1::CheckReport& check = checked.report;
@@ -23,19 +36,16 @@ std::string page_of(const Invocation& call, const history::Store& store, const C
   history::Filter filter{.devices = call.options.devices};
   if (of_old_run || store.runs({.since = as_of + Time::duration(1)}, {.limit = 1}).total() > 0)
     filter.until = as_of;
-  v1::Report report;
-  report.set_run_id(check.run_id());
-  std::set<std::string> seen;
   for (const v1::Subject& subject : check.checked()) {
-    if (!seen.insert(subject.host()).second) continue;
-    history::Filter own = filter;
-    own.hosts = {subject.host()};
-    // Another run may have measured this host again before the checked one ended elsewhere.
-    if (const auto run = of_old_run ? store.run(check.run_id(), own) : std::nullopt)
-      own.until = std::min(as_of, html::end_of(run->report));
-    v1::Report part = store.latest(own).report;
-    for (v1::Host& host : *part.mutable_hosts()) *report.add_hosts() = std::move(host);
+    if (filter.hosts.empty() || filter.hosts.back() != subject.host()) {
+      filter.hosts.push_back(subject.host());
+    }
   }
+  v1::Report report;
+  if (!filter.hosts.empty())
+    report =
+        of_old_run ? latest_after_run(store, check.run_id(), filter) : store.latest(filter).report;
+  report.set_run_id(check.run_id());
   html::add_removed_devices(store, filter, check, report);
   const html::Ageing ageing{of_old_run ? as_of : std::chrono::system_clock::now(),
                             checked.max_age ? *checked.max_age : max_age_of(call.options, "")};

@@ -150,7 +150,7 @@ function fleetRow(scene, row, columns) {
           el('span', {}, device.name),
           labels && el('span', { class: 'labels' }, labels))),
       NARROW.matches && stateButton(scene, row)),
-      !NARROW.matches && el('td', {}, stateButton(scene, row)),
+      !NARROW.matches && el('td', { class: 'words' }, stateButton(scene, row)),
       columns.map((column) => figureCell(scene, row, column))),
     scene.explained.row === key && reasonsRow(scene, row, columns),
   ];
