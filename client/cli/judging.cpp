@@ -1,10 +1,12 @@
 #include "client/cli/judging.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "client/cli/fleet_run.h"
 #include "client/cli/results.h"
 #include "client/html/page.h"
+#include "client/html/removed.h"
 #include "common/model/json.h"
 #include "common/text/errors.h"
 #include "common/text/text.h"
@@ -12,17 +14,44 @@
 namespace clbench::cli {
 namespace {
 
+// Host by host, since another run may have measured one again before this run ended elsewhere.
+v1::Report latest_after_run(const history::Store& store, const std::string& run_id,
+                            const history::Filter& filter) {
+  v1::Report report;
+  for (const std::string& name : filter.hosts) {
+    history::Filter own{.hosts = {name}, .devices = filter.devices, .until = filter.until};
+    if (const auto run = store.run(run_id, own))
+      own.until = std::min(filter.until.value_or(Time::max()), html::end_of(run->report));
+    v1::Report part = store.latest(own).report;
+    for (v1::Host& host : *part.mutable_hosts()) *report.add_hosts() = std::move(host);
+  }
+  return report;
+}
+
+// The results that the check judged, whatever has been recorded since.
 std::string page_of(const Invocation& call, const history::Store& store, const Checked& checked) {
-  const v1::CheckReport& report = checked.report;
+  const v1::CheckReport& check = checked.report;
+  const Time as_of = to_time(check.as_of());
+  const bool of_old_run = !check.run_id().empty() && check.run_id() != store.resolve("latest");
   history::Filter filter{.devices = call.options.devices};
-  for (const v1::Subject& subject : report.checked()) {
+  if (of_old_run || store.runs({.since = as_of + Time::duration(1)}, {.limit = 1}).total() > 0)
+    filter.until = as_of;
+  for (const v1::Subject& subject : check.checked()) {
     if (filter.hosts.empty() || filter.hosts.back() != subject.host()) {
       filter.hosts.push_back(subject.host());
     }
   }
+  v1::Report report;
+  if (!filter.hosts.empty())
+    report =
+        of_old_run ? latest_after_run(store, check.run_id(), filter) : store.latest(filter).report;
+  report.set_run_id(check.run_id());
+  html::add_removed_devices(store, filter, check, report);
+  const html::Ageing ageing{of_old_run ? as_of : std::chrono::system_clock::now(),
+                            checked.max_age ? *checked.max_age : max_age_of(call.options, "")};
   return html::render_page(
-      store.latest(filter).report,
-      {.check = &report, .trends = html::trends_from(store), .figures = checked.figures});
+      report,
+      {&check, html::trends_from(store, html::kFileTrendPoints, filter), checked.figures, ageing});
 }
 
 }  // namespace

@@ -37,6 +37,10 @@ class Site {
   void resolve(Query& query) const;
 
   static const Route* find_route(const std::string& path);
+  // A page for a person who asked for the page, and JSON for any other target.
+  static Response refusal(std::string_view target, Status status, std::string_view cause);
+  Response page(const Query& query);
+  std::string summary_of(const Overview& overview, history::Filter filter) const;
   std::string summary(const Query& query);
   std::string metrics(const Query& query);
   Response device(const Target& target);
