@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "client/cli/invocation.h"
+#include "common/os/draft.h"
 #include "common/os/system.h"
 #include "common/text/errors.h"
 #include "common/text/text.h"
@@ -20,6 +21,17 @@ bool is_replaceable(const fs::path& path) {
   const fs::file_status status = fs::symlink_status(path, ignored);
   return (!fs::exists(status) || fs::is_regular_file(status)) &&
          !os::write_refusal(fs::absolute(path).parent_path());
+}
+
+unsigned mode_to_keep(const fs::path& path) {
+  std::error_code absent;
+  const fs::perms old = fs::status(path, absent).permissions() & fs::perms::all;
+  return absent ? 0666 : static_cast<unsigned>(old);
+}
+
+void write_through(const os::Descriptor& file, const fs::path& path, std::string_view text) {
+  if (!file || !os::write_all(file.get(), text))
+    throw std::system_error(os::last_error(), "cannot write " + path.string());
 }
 
 }  // namespace
@@ -46,33 +58,52 @@ void require_writable(const std::string& path) {
 void Output::write_file(std::string_view text) {
   const bool first = written_.empty();
   written_ += text;
-  if (is_replaceable(path_)) {
-    std::error_code absent;
-    const fs::perms old = fs::status(path_, absent).permissions() & fs::perms::all;
-    os::replace_file(path_, written_, absent ? 0666 : static_cast<unsigned>(old));
-    return;
-  }
-  const os::Descriptor file = os::open_to_write(path_, /*append=*/!first);
-  if (!file || !os::write_all(file.get(), text)) {
-    throw std::system_error(os::last_error(), "cannot write " + path_.string());
-  }
+  if (is_replaceable(path_)) return os::replace_file(path_, written_, mode_to_keep(path_));
+  write_through(os::open_to_write(path_, /*append=*/!first), path_, text);
+}
+
+void Output::give_up_file(const std::exception& error) {
+  warn(std::string(error.what()) + "; printing to standard output instead");
+  failed_ = true;
+  path_.clear();
+}
+
+bool Output::write_to_stdout(std::string_view text) {
+  if (os::write_all(os::kStdout, text)) return true;
+  // A reader that has seen enough, such as `head`, is no failure.
+  if (os::last_error() == std::errc::broken_pipe) return false;
+  warn("cannot write to standard output: " + os::last_error().message());
+  failed_ = true;
+  return false;
 }
 
 void Output::write(std::string_view text) {
-  if (!path_.empty()) {
-    try {
-      write_file(text);
-      return;
-    } catch (const std::system_error& error) {
-      warn(std::string(error.what()) + "; printing to standard output instead");
-      failed_ = true;
-      path_.clear();
-    }
+  try {
+    if (!path_.empty()) return write_file(text);
+  } catch (const std::system_error& error) {
+    give_up_file(error);
   }
-  // A reader that has seen enough, such as `head`, is no failure.
-  if (os::write_all(os::kStdout, text) || os::last_error() == std::errc::broken_pipe) return;
-  warn("cannot write to standard output: " + os::last_error().message());
-  failed_ = true;
+  write_to_stdout(text);
+}
+
+void Output::write_pieces(std::size_t count, const std::function<std::string(std::size_t)>& piece) {
+  try {
+    if (!path_.empty() && is_replaceable(path_)) {
+      const os::Draft draft(path_, mode_to_keep(path_));
+      for (std::size_t i = 0; i < count; ++i) draft.append(piece(i));
+      return draft.commit();
+    }
+    if (!path_.empty()) {
+      const os::Descriptor file = os::open_to_write(path_);
+      for (std::size_t i = 0; i < count; ++i) write_through(file, path_, piece(i));
+      return;
+    }
+  } catch (const std::system_error& error) {
+    give_up_file(error);
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!write_to_stdout(piece(i))) return;
+  }
 }
 
 render::Style Output::style() const { return style_of(path_.empty() ? os::kStdout : -1); }

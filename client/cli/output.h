@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -21,12 +22,16 @@ class Output {
   // If that fails, the text goes to standard output instead and failed() becomes true, which makes
   // the exit status 1.
   void write(std::string_view text);
+  // Instead of write(), for text that is too long to hold. A piece may be asked for twice.
+  void write_pieces(std::size_t count, const std::function<std::string(std::size_t)>& piece);
   bool failed() const { return failed_; }
 
   render::Style style() const;
 
  private:
   void write_file(std::string_view text);
+  void give_up_file(const std::exception& error);
+  bool write_to_stdout(std::string_view text);
 
   std::filesystem::path path_;
   std::string written_;

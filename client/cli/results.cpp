@@ -42,6 +42,19 @@ std::string document_in_format(const Invocation& call, const render::Document& d
   return render::document_text(document, call.style);
 }
 
+void print_json(Invocation& call, const v1::Report& rest, std::size_t hosts,
+                const std::function<const v1::Host&(std::size_t)>& host_at) {
+  constexpr std::string_view kOpening = "\n \"hosts\": [";
+  const std::string frame = to_json(rest);
+  const std::size_t gap = frame.find(kOpening) + kOpening.size();
+  call.out.write_pieces(hosts + 2, [&](std::size_t index) {
+    if (index == 0) return frame.substr(0, gap);
+    if (index > hosts) return (hosts > 0 ? "\n " : "") + frame.substr(gap);
+    return (index > 1 ? ",\n  " : "\n  ") +
+           join(split(trim(to_json(host_at(index - 1))), '\n'), "\n  ");
+  });
+}
+
 void print_results(Invocation& call, const v1::Report& report, bool all_rows) {
   const render::Detail detail = all_rows ? render::Detail::kAll : render::Detail::kHeadlines;
   switch (call.format) {

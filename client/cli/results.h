@@ -1,6 +1,7 @@
 // Printing a report, and the exit status that it earns.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "client/cli/invocation.h"
@@ -14,6 +15,10 @@ inline constexpr const char* kAllRowsHelp = "Show every row, not only the headli
 
 // In the invocation's format, one of kResultFormats.
 void print_results(Invocation& call, const v1::Report& report, bool all_rows);
+
+// A report as JSON, given without its hosts. It asks for those one at a time.
+void print_json(Invocation& call, const v1::Report& rest, std::size_t hosts,
+                const std::function<const v1::Host&(std::size_t)>& host_at);
 
 // As Markdown or HTML if that is the format, else as text.
 std::string document_in_format(const Invocation& call, const render::Document& document);

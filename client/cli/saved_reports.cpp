@@ -2,35 +2,32 @@
 
 #include <set>
 
+#include "client/cli/report_file.h"
+#include "client/cli/results.h"
 #include "client/history/store.h"
 #include "client/inventory/inventory.h"
 #include "client/render/columns.h"
-#include "common/model/findings.h"
-#include "common/model/json.h"
 #include "common/model/results.h"
-#include "common/model/version.h"
 #include "common/os/system.h"
 #include "common/text/errors.h"
 #include "common/text/text.h"
-#include "common/text/units.h"
 
 namespace clbench::cli {
 namespace {
 
-// A default run of 1,000 devices, indented, takes about a third of this.
-constexpr std::uint64_t kMaxReportBytes = kGiB;
+using TakeHost = std::function<void(v1::Host&)>;
 
-v1::Report find_report(const Invocation& call, const std::string& name) {
+v1::Report find_report(const Invocation& call, const std::string& name, const TakeHost& take) {
   std::error_code ignored;
   const bool like_path =
       name == "-" || name.ends_with(".json") || name.find('/') != std::string::npos;
   const bool exists =
       std::filesystem::exists(name, ignored) && !std::filesystem::is_directory(name, ignored);
-  if (like_path || exists) return read_report(name);
+  if (like_path || exists) return read_report_file(name, take);
   const history::Store store(call.options.db, history::Access::kRead);
-  auto page = store.run(store.resolve(name));
-  if (!page) throw UsageError("run " + name + " is no longer in the history");
-  return std::move(page->report);
+  auto report = store.run_by_host(store.resolve(name), take);
+  if (!report) throw UsageError("run " + name + " is no longer in the history");
+  return std::move(*report);
 }
 
 // Defaults from client.toml are left out: a report from elsewhere has other hosts.
@@ -49,45 +46,60 @@ std::set<std::string> chosen_hosts(const Invocation& call) {
   return names;
 }
 
-}  // namespace
-
-v1::Report read_report(const std::string& name) {
-  const std::string text = os::read_file(name == "-" ? "/dev/stdin" : name, kMaxReportBytes);
-  v1::Report report;
-  about_option(name, [&] { from_json(text, report); });
-  if (report.schema_version() == 0) {
-    throw UsageError(name + " is not a report of `run --format json`: it has no schema_version");
-  }
-  if (report.schema_version() > kSchemaVersion) {
-    throw UsageError(name + " has schema version " + std::to_string(report.schema_version()) +
-                     ", which needs a newer clbench-client");
-  }
-  if (report.hosts().empty()) throw UsageError(name + " holds no hosts");
-  for (v1::Host& host : *report.mutable_hosts()) fill_in_audiences(host);
-  return report;
-}
-
-v1::Report load_report(const Invocation& call, const std::string& name) {
-  v1::Report report = find_report(call, name);
-  if (const std::set<std::string> hosts = chosen_hosts(call); !hosts.empty()) {
-    std::vector<std::string> present = collect(report.hosts(), &v1::Host::name);
-    keep_if(*report.mutable_hosts(), [&](const v1::Host& host) {
-      return hosts.contains(to_lower(host.name())) || hosts.contains(host.address());
-    });
-    if (report.hosts().empty()) {
-      throw UsageError(name +
-                       " has none of the chosen hosts. It has: " + render::fold_names(present));
-    }
-  }
+// Gives the chosen hosts, with their chosen devices, to `take`, and returns the rest of the report.
+v1::Report read_chosen(const Invocation& call, const std::string& name, const TakeHost& take) {
+  const std::set<std::string> hosts = chosen_hosts(call);
   const std::vector<std::string>& selectors = call.typed.devices;
-  if (selectors.empty()) return report;
-  for (v1::Host& host : *report.mutable_hosts()) {
+  std::vector<std::string> present;
+  bool any_host = hosts.empty();
+  bool any_device = selectors.empty();
+  v1::Report report = find_report(call, name, [&](v1::Host& host) {
+    present.push_back(host.name());
+    if (!hosts.empty() && !hosts.contains(to_lower(host.name())) && !hosts.contains(host.address()))
+      return;
     keep_if(*host.mutable_devices(), std::bind_front(is_selected, selectors));
+    any_host = true;
+    any_device = any_device || !host.devices().empty();
+    take(host);
+  });
+  if (!any_host) {
+    throw UsageError(name +
+                     " has none of the chosen hosts. It has: " + render::fold_names(present));
   }
-  if (devices_of(report).empty()) {
+  if (!any_device) {
     throw UsageError("no device in " + name + " matches '" + join(selectors, "' or '") + "'");
   }
   return report;
+}
+
+v1::Report whole(const std::function<v1::Report(const TakeHost&)>& read) {
+  google::protobuf::RepeatedPtrField<v1::Host> hosts;
+  v1::Report report = read([&](v1::Host& host) { hosts.Add(std::move(host)); });
+  report.mutable_hosts()->Swap(&hosts);
+  return report;
+}
+
+}  // namespace
+
+v1::Report read_report(const std::string& name) {
+  return whole([&](const TakeHost& take) { return read_report_file(name, take); });
+}
+
+v1::Report load_report(const Invocation& call, const std::string& name) {
+  return whole([&](const TakeHost& take) { return read_chosen(call, name, take); });
+}
+
+void show_report(Invocation& call, const std::string& name, bool all_rows) {
+  if (call.format != Format::kJson) return print_results(call, load_report(call, name), all_rows);
+  // Nothing is printed until all is known to be good. Serialized, a host takes less than its JSON.
+  std::vector<std::string> hosts;
+  const v1::Report rest = read_chosen(
+      call, name, [&](const v1::Host& host) { hosts.push_back(host.SerializeAsString()); });
+  v1::Host host;
+  print_json(call, rest, hosts.size(), [&](std::size_t index) -> const v1::Host& {
+    host.ParseFromString(hosts[index]);
+    return host;
+  });
 }
 
 }  // namespace clbench::cli

@@ -14,4 +14,7 @@ v1::Report read_report(const std::string& name);
 // hosts and devices that the command line names. Throws UsageError.
 v1::Report load_report(const Invocation& call, const std::string& name);
 
+// Prints what load_report() would give. In JSON it holds only one host unpacked at a time.
+void show_report(Invocation& call, const std::string& name, bool all_rows);
+
 }  // namespace clbench::cli

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <system_error>
 
+#include "common/os/in_place.h"
+#include "common/os/sockets.h"
 #include "common/os/system.h"
 #include "common/text/text.h"
 
@@ -18,10 +20,41 @@ constexpr std::string_view kReady = "listening on ";
 constexpr std::size_t kMaxParentLength = 70;
 constexpr std::size_t kLastWordsBytes = 600;
 
+constexpr const char* kSocketName = "agent.sock";
+constexpr const char* kLockName = "client.lock";
+
+// By name, since anyone may have made a folder in /tmp.
+void remove_socket_folder(const fs::path& folder) {
+  std::error_code ignored;
+  for (const fs::path& path : {folder / kSocketName, folder / kLockName, folder})
+    fs::remove(path, ignored);
+}
+
+// Those of clients that were killed while their agent started.
+void remove_abandoned_folders(const fs::path& parent) {
+  std::error_code ignored;
+  for (const fs::path& folder : os::list_folder(parent)) {
+    if (folder.filename().string().starts_with("clbench-") && !fs::is_symlink(folder, ignored) &&
+        os::is_present(folder / kLockName) && os::try_lock_shared(folder / kLockName)) {
+      remove_socket_folder(folder);
+    }
+  }
+}
+
+// The file gets its name once it is locked, or another client might take the folder for abandoned.
+os::Descriptor lock_folder(const fs::path& folder) {
+  os::Descriptor lock = os::lock(folder / kSocketName);
+  std::error_code ignored;
+  if (lock) fs::rename(folder / kSocketName, folder / kLockName, ignored);
+  fs::remove(folder / kSocketName, ignored);
+  return lock;
+}
+
 fs::path make_socket_folder() {
   for (const std::string& parent :
        {os::variable("XDG_RUNTIME_DIR"), os::variable("TMPDIR"), std::string("/tmp")}) {
     if (!parent.starts_with('/') || parent.size() > kMaxParentLength) continue;
+    remove_abandoned_folders(parent);
     if (fs::path folder = os::make_private_folder(parent); !folder.empty()) return folder;
   }
   throw std::system_error(os::last_error(),
@@ -44,7 +77,8 @@ Heard listen_to(const os::Descriptor& output, std::chrono::seconds limit) {
 
 Address LocalAgent::start(const fs::path& program, const std::string& name) {
   folder_ = make_socket_folder();
-  Address address{.socket_path = folder_ / "agent.sock"};
+  folder_lock_ = lock_folder(folder_);
+  Address address{.socket_path = folder_ / kSocketName};
   const os::Descriptor log = os::memory_file("clbench-agent-log");
   try {
     os::Pipe input;
@@ -62,7 +96,15 @@ Address LocalAgent::start(const fs::path& program, const std::string& name) {
   }
 
   const Heard heard = listen_to(output_, kStartLimit);
-  if (heard == Heard::kReadyLine) return address;
+  if (heard == Heard::kReadyLine) {
+    socket_ = os::hold(address.socket_path);
+    // Some sandboxes cannot connect through /proc.
+    if (socket_ && os::is_served(os::path_of(socket_))) {
+      address.socket_path = os::path_of(socket_);
+      remove_socket_folder(std::exchange(folder_, {}));
+    }
+    return address;
+  }
   const std::string words = clean_text(trim(os::read_tail(log.get(), kLastWordsBytes)));
   throw std::runtime_error(
       "the local agent " + program.string() +
@@ -76,8 +118,7 @@ LocalAgent::~LocalAgent() {
     if (listen_to(output_, kStopLimit) != Heard::kEnd) os::kill_group(pid_);
     os::wait_for_end(pid_);
   }
-  std::error_code ignored;
-  if (!folder_.empty()) fs::remove_all(folder_, ignored);
+  if (!folder_.empty()) remove_socket_folder(folder_);
 }
 
 }  // namespace clbench::fleet

@@ -9,8 +9,8 @@
 
 namespace clbench::fleet {
 
-// Listens on a Unix socket in a folder that only this user can enter. It ends when its standard
-// input closes, so it cannot outlive this process, however that ends.
+// Listens on a Unix socket that only this user can reach. It ends when its standard input closes,
+// and its socket has no name once it listens, so neither outlives this process, however that ends.
 class LocalAgent {
  public:
   LocalAgent() = default;
@@ -23,6 +23,8 @@ class LocalAgent {
 
  private:
   std::filesystem::path folder_;
+  os::Descriptor folder_lock_;
+  os::Descriptor socket_;
   os::ProcessId pid_ = 0;
   os::Descriptor input_;
   os::Descriptor output_;

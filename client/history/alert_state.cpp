@@ -9,11 +9,29 @@
 namespace clbench::history {
 namespace {
 
+// The rows hold a content and an id.
 template <typename Message>
-std::vector<Message> read_messages(Rows rows) {
+std::vector<Message> read_messages(Database& database, std::string_view sql, const char* kind) {
   std::vector<Message> messages;
-  while (rows.next()) messages.push_back(parse<Message>(rows.bytes(0)));
+  for (Rows row = database.query(sql); row.next();) {
+    if (auto message = unsealed<Message>(row.bytes(0))) {
+      messages.push_back(std::move(*message));
+    } else {
+      report_damage(database, kind + (" " + row.text(1)) + " is forgotten");
+    }
+  }
   return messages;
+}
+
+// An alert that still holds is found again, so nothing is gained by keeping its remains.
+void drop_damaged_alerts(Database& database) {
+  for (const std::string table : {"open_alerts", "next_alerts"}) {
+    std::vector<std::string> ids;
+    for (Rows row = database.query("SELECT id, content FROM " + table); row.next();) {
+      if (!unsealed<v1::Alert>(row.bytes(1))) ids.push_back(row.text(0));
+    }
+    for (const std::string& id : ids) database.change("DELETE FROM " + table + " WHERE id = ?", id);
+  }
 }
 
 void rename_in(v1::Alert& alert, const std::string& host, const std::string& new_name) {
@@ -26,13 +44,16 @@ void rename_in(v1::Alert& alert, const std::string& host, const std::string& new
 }  // namespace
 
 std::vector<v1::Alert> read_open_alerts(Database& database) {
-  return read_messages<v1::Alert>(database.query(
+  return read_messages<v1::Alert>(
+      database,
       "SELECT content, id FROM open_alerts WHERE id NOT IN (SELECT id FROM next_alerts) "
-      "UNION ALL SELECT content, id FROM next_alerts WHERE open ORDER BY id"));
+      "UNION ALL SELECT content, id FROM next_alerts WHERE open ORDER BY id",
+      "the open alert");
 }
 
 std::vector<v1::Alert> read_earlier_alerts(Database& database) {
-  return read_messages<v1::Alert>(database.query("SELECT content FROM open_alerts ORDER BY id"));
+  return read_messages<v1::Alert>(database, "SELECT content, id FROM open_alerts ORDER BY id",
+                                  "the open alert");
 }
 
 bool was_checked_earlier(Database& database) {
@@ -41,7 +62,7 @@ bool was_checked_earlier(Database& database) {
 
 std::vector<v1::Acceptance> read_acceptances(Database& database) {
   return read_messages<v1::Acceptance>(
-      database.query("SELECT content FROM acceptances ORDER BY rowid"));
+      database, "SELECT content, id FROM acceptances ORDER BY rowid", "the acceptance of alert");
 }
 
 void begin_new_round(Database& database) {
@@ -59,11 +80,11 @@ void rename_in_alerts(Database& database, const std::string& host, const std::st
   begin_new_round(database);
   for (v1::Alert& alert : read_earlier_alerts(database)) {
     rename_in(alert, host, new_name);
-    database.change("REPLACE INTO open_alerts VALUES (?, ?)", alert.id(), Blob{serialize(alert)});
+    database.change("REPLACE INTO open_alerts VALUES (?, ?)", alert.id(), Blob{sealed(alert)});
   }
   for (v1::Acceptance& each : read_acceptances(database)) {
     rename_in(*each.mutable_alert(), host, new_name);
-    database.change("UPDATE acceptances SET content = ? WHERE id = ?", Blob{serialize(each)},
+    database.change("UPDATE acceptances SET content = ? WHERE id = ?", Blob{sealed(each)},
                     each.alert().id());
   }
 }
@@ -86,7 +107,7 @@ void Store::accept(const v1::Alert& alert, Time now) {
   LockedDatabase locked(*this, Access::kWrite);
   if (const auto newest = Reader(*locked, now).newest_run())
     *acceptance.mutable_as_of() = to_timestamp(newest->second);
-  locked->change("REPLACE INTO acceptances VALUES (?, ?)", alert.id(), Blob{serialize(acceptance)});
+  locked->change("REPLACE INTO acceptances VALUES (?, ?)", alert.id(), Blob{sealed(acceptance)});
   locked.commit();
 }
 
@@ -96,13 +117,14 @@ std::vector<v1::Alert> Store::open_alerts() const {
 
 void Store::update_alerts(const v1::CheckReport& report) {
   LockedDatabase locked(*this, Access::kWrite);
+  drop_damaged_alerts(*locked);
   locked->change("INSERT OR IGNORE INTO checks VALUES (0)");
   for (const auto* alerts : {&report.resolved(), &report.alerts(), &report.muted()}) {
     for (const v1::Alert& alert : *alerts) {
       locked->change(
           "INSERT INTO next_alerts VALUES (?1, ?2, ?3) "
           "ON CONFLICT DO UPDATE SET open = ?2, content = ?3 WHERE (open, content) != (?2, ?3)",
-          alert.id(), alerts != &report.resolved(), Blob{serialize(alert)});
+          alert.id(), alerts != &report.resolved(), Blob{sealed(alert)});
     }
   }
   locked.commit();

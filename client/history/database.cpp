@@ -7,6 +7,8 @@
 #include <system_error>
 #include <utility>
 
+#include "client/history/damage.h"
+#include "client/history/memory_log.h"
 #include "client/history/store.h"
 
 namespace clbench::history {
@@ -14,6 +16,8 @@ namespace {
 
 // Far longer than any writer holds the file, even one that imports a whole fleet.
 constexpr int kBusyTimeoutMs = 120'000;
+// Long enough for a request to `serve`, or a check, to end.
+constexpr int kCrampedTimeoutMs = 15'000;
 constexpr int kRetryMs = 10;
 
 std::string uri(const std::filesystem::path& path, Database::Mode mode) {
@@ -23,6 +27,8 @@ std::string uri(const std::filesystem::path& path, Database::Mode mode) {
     const bool special = byte == '%' || byte == '?' || byte == '#';
     text += special ? fmt::format("%{:02X}", byte) : std::string(1, byte);
   }
+  if (mode == Database::Mode::kUnindexed) return text + "?vfs=unix-none";
+  if (mode == Database::Mode::kCramped) return text + "?vfs=" + memory_log_vfs();
   return mode == Database::Mode::kFrozen ? text + "?immutable=1" : text;
 }
 
@@ -69,7 +75,7 @@ void Database::Closer::operator()(sqlite3* connection) const { sqlite3_close(con
 void Database::Closer::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
 Database::Database(std::filesystem::path path, Mode mode) : path_(std::move(path)), mode_(mode) {
-  const bool writes = mode == Mode::kWrite || mode == Mode::kStandIn;
+  const bool writes = mode == Mode::kWrite || mode == Mode::kCramped || mode == Mode::kStandIn;
   const int flags = SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX |
                     (writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY);
   const int had_log = std::filesystem::exists(log_path(path_)) ? 1 : 0;
@@ -77,21 +83,41 @@ Database::Database(std::filesystem::path path, Mode mode) : path_(std::move(path
   const int code = sqlite3_open_v2(uri(path_, mode).c_str(), &connection, flags, nullptr);
   connection_.reset(connection);
   if (code != SQLITE_OK) fail();
-  sqlite3_busy_timeout(connection, kBusyTimeoutMs);
-  sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_log, nullptr);
+  const bool cramped = mode == Mode::kCramped;
+  sqlite3_busy_timeout(connection, cramped ? kCrampedTimeoutMs : kBusyTimeoutMs);
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, cramped ? 1 : had_log, nullptr);
+  // The folder for temporary files may be on the same full disk.
+  execute("PRAGMA temp_store = MEMORY");
+  // This puts the log's index in memory.
+  if (cramped || mode == Mode::kUnindexed) execute("PRAGMA locking_mode = EXCLUSIVE");
+  if (cramped)
+    execute(uses_log() ? "PRAGMA wal_autocheckpoint = 0" : "PRAGMA journal_mode = MEMORY");
 }
 
 bool Database::outdated() const {
-  if (provisional_ || mode_ == Mode::kFrozen || mode_ == Mode::kStandIn) return true;
+  if (provisional_ || (mode_ != Mode::kRead && mode_ != Mode::kWrite)) return true;
   int moved = 0;
   sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
   return moved != 0;
 }
 
-void Database::make_provisional() {
-  provisional_ = true;
-  execute("PRAGMA temp_store = MEMORY");
+void Database::make_provisional() { provisional_ = true; }
+
+void Database::refuse_writes(std::string why) {
+  make_provisional();
+  refusal_ = std::move(why);
 }
+
+void Database::require_room() const {
+  if (!refusal_.empty()) throw StoreError(refusal_, /*out_of_space=*/true);
+}
+
+std::int64_t Database::bytes_to_gain() {
+  return static_cast<std::int64_t>(std::filesystem::file_size(path_)) -
+         integer("PRAGMA page_count").value_or(0) * integer("PRAGMA page_size").value_or(0);
+}
+
+void Database::write_back() { execute("PRAGMA wal_checkpoint(TRUNCATE)"); }
 
 // Through SQLite's own descriptor, because closing another would drop this process's locks.
 bool Database::uses_log() const {
@@ -171,13 +197,22 @@ void Database::fail() const {
     cause += " (" + std::generic_category().message(number) + ")";
   }
   if (code == SQLITE_BUSY) cause += "; another program is holding it";
+  if (code == SQLITE_CORRUPT) {
+    throw Damaged(
+        fmt::format("the history {} is damaged: {}; restore a backup, or save what is "
+                    "left with the .recover command of sqlite3",
+                    path_.string(), cause));
+  }
+  // Which call failed, and why, is not always known by now.
+  const bool broken = number == EIO || number == EROFS || number == ESTALE;
   throw StoreError(
       fmt::format("cannot use the history {}: {}", path_.string(), cause),
-      code == SQLITE_FULL || code == SQLITE_IOERR || number == ENOSPC || number == EDQUOT);
+      code == SQLITE_FULL || (code == SQLITE_IOERR && !broken) || number == ENOSPC || number == EDQUOT);
 }
 
 Transaction::Transaction(Database& database, Kind kind)
     : database_(database), changes_before_(database.total_changes()) {
+  if (kind == Kind::kWrite) database.require_room();
   database.execute(kind == Kind::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
 }
 

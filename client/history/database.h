@@ -1,4 +1,5 @@
-// A thin owner of an SQLite connection. Only database.cpp includes SQLite's header.
+// A thin owner of an SQLite connection. Only database.cpp and memory_log.cpp include SQLite's
+// header.
 #pragma once
 
 #include <cstdint>
@@ -59,6 +60,12 @@ class Database {
     // Reads without locks. Right only for a file that uses_log() while no log exists, and so no
     // writer.
     kFrozen,
+    // Reads the file and its log without locks, where there is no room for the log's index. No
+    // writer can be at work without that.
+    kUnindexed,
+    // Writes with no room for a log: changes stay in memory until write_back(). Keeps all other
+    // connections out.
+    kCramped,
     // An empty stand-in, in memory, for a file that is not there yet.
     kStandIn,
   };
@@ -75,6 +82,13 @@ class Database {
   // Until this is called, closing the connection leaves the file and its log as they were found.
   // A file that other hosts may share gets a rollback journal, as a log needs shared memory.
   void adopt(bool shared_by_hosts);
+
+  // Makes every later attempt to write fail as opening for writing did.
+  void refuse_writes(std::string why);
+  void require_room() const;
+  // For kCramped. The bytes that write_back() would free; negative if it would need more.
+  std::int64_t bytes_to_gain();
+  void write_back();
 
   void execute(const std::string& statements);
 
@@ -125,6 +139,7 @@ class Database {
   std::filesystem::path path_;
   Mode mode_;
   bool provisional_ = false;
+  std::string refusal_;
   std::unique_ptr<sqlite3, Closer> connection_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> statements_;
 };

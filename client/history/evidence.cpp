@@ -161,24 +161,44 @@ class EvidenceReader {
     for (auto& [profile, members] : tracks) {
       const std::int64_t method = members.back().method;
       std::erase_if(members, [&](const ResultRow& row) { return row.method != method; });
-      Track& track = record.tracks.emplace_back(Track{.profile = profile, .method = method});
+      Track track{.profile = profile, .method = method};
       Time open_since;
       for (const Mark& mark : losses) {
         Time& time = mark.acceptance == nullptr ? open_since : track.normal_from;
         time = std::max(time, start_of(mark, members));
       }
       thin_out(members, track.normal_from, open_since);
-      track.samples.reserve(members.size());
-      for (const ResultRow& row : members) track.samples.push_back(read_sample(row));
+      const ResultRow newest = members.back();
+      members = read_samples(members, track);
+      // The night before must not pass for the present.
+      const bool lost = members.empty() || members.back().id != newest.id;
+      if (lost && newest.time == record.last_tried && !record.failure)
+        record.failure = {v1::STATUS_FAILED, kDamagedResult, newest.time, profile};
+      if (members.empty()) continue;
       read_warnings(members, track);
       const ResultRow* baseline = nullptr;
       for (const ResultRow& row : pinned) {
         if (row.profile != profile || row.method != method) continue;
         if (baseline == nullptr || runs_[row.run].pin >= runs_[baseline->run].pin) baseline = &row;
       }
-      if (baseline != nullptr) track.baseline = read_sample(*baseline);
+      if (baseline != nullptr) track.baseline = read_sample(*baseline).value_or(Sample());
+      record.tracks.push_back(std::move(track));
     }
     return record;
+  }
+
+  // Returns the rows that are intact.
+  std::vector<ResultRow> read_samples(std::span<const ResultRow> rows, Track& track) {
+    std::vector<ResultRow> intact;
+    intact.reserve(rows.size());
+    track.samples.reserve(rows.size());
+    for (const ResultRow& row : rows) {
+      if (std::optional<Sample> sample = read_sample(row)) {
+        track.samples.push_back(std::move(*sample));
+        intact.push_back(row);
+      }
+    }
+    return intact;
   }
 
   // When an open alert began, or which result was the newest when a person accepted one.
@@ -211,8 +231,16 @@ class EvidenceReader {
   }
 
   v1::BenchmarkResult outline(RowId result) {
-    Rows stored = database_.query("SELECT rest FROM details WHERE id = ?", result);
-    return stored.next() ? unpack_outline(stored.bytes(0)) : v1::BenchmarkResult();
+    auto read = if_intact([&] {
+      Rows stored = database_.query("SELECT rest FROM details WHERE id = ?", result);
+      require_intact(stored.next());
+      return unpack_outline(stored.bytes(0));
+    });
+    if (read) return std::move(*read);
+    report_damaged_result(database_, result);
+    v1::BenchmarkResult lost;
+    lost.set_error(kDamagedResult);
+    return lost;
   }
 
   // Keeps the recent results and an anchor, without which a fault would pass for normal once it
@@ -250,9 +278,15 @@ class EvidenceReader {
     return failure;
   }
 
-  Sample read_sample(const ResultRow& row) {
+  std::optional<Sample> read_sample(const ResultRow& row) {
+    auto sample = if_intact([&] { return unpack_sample(row); });
+    if (!sample) report_damaged_result(database_, row.id);
+    return sample;
+  }
+
+  Sample unpack_sample(const ResultRow& row) {
     Rows stored = database_.query("SELECT conditions, figures FROM results WHERE id = ?", row.id);
-    stored.next();
+    require_intact(stored.next());
     const auto& layout = reader_.layout(row.layout);
     const std::vector<double> figures = unpack_figures(stored.bytes(1), layout->size());
     return {.time = row.time,

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "client/history/cards.h"
-#include "client/history/packing.h"
+#include "client/history/descriptions.h"
 #include "client/history/reader.h"
 #include "client/history/schema.h"
 
@@ -39,8 +39,9 @@ void add_sightings(Database& database, Reader& reader, RowId host, const Place& 
            "WHERE host = ?2 AND (conditions IS NOT NULL OR time = ?3)",
            place.id, host, place.last_seen);
        row.next();) {
-    const Conditions* const then =
+    const Conditions* then =
         row.integer(3) == 0 ? nullptr : reader.conditions(row.integer(3)).get();
+    if (then != nullptr && then->model.empty() && then->uuid.empty()) then = nullptr;
     sightings.push_back({.time = reader.calendar().settle(row.integer(1), row.time(0)),
                          .run = row.integer(1),
                          .place = place.id,
@@ -59,7 +60,8 @@ Lineage Reader::lineage(RowId host, Time as_of) {
            "SELECT id, first_seen, last_seen, description FROM devices WHERE host = ? ORDER BY id",
            host);
        row.next();) {
-    places.push_back({row.integer(0), row.time(1), row.time(2), parse<v1::Device>(row.bytes(3))});
+    places.push_back({row.integer(0), row.time(1), row.time(2),
+                      device_description(database_, row.integer(0), row.bytes(3))});
   }
   std::vector<Sighting> sightings;
   if (may_have_moved(database_, *this, places)) {

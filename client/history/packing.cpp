@@ -4,6 +4,7 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/gzip_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <zlib.h>
 
 #include <bit>
 #include <cmath>
@@ -22,10 +23,7 @@ namespace io = google::protobuf::io;
 
 constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 constexpr int kDeflateBufferBytes = 4096;
-
-void require_intact(bool intact) {
-  if (!intact) throw StoreError("the history is damaged: a stored record cannot be read");
-}
+constexpr std::size_t kUsualRatio = 16;
 
 std::uint64_t bits(double value) { return std::bit_cast<std::uint64_t>(value); }
 
@@ -97,10 +95,23 @@ std::string deflate(const std::string& message, const std::string& references) {
   return bytes;
 }
 
+// All of it, since zlib's own checksum comes last.
+std::string decompress(std::string_view bytes) {
+  for (std::string plain(kUsualRatio * bytes.size() + 1, '\0');; plain.resize(2 * plain.size())) {
+    uLongf size = plain.size();
+    const int code = ::uncompress(reinterpret_cast<Bytef*>(plain.data()), &size,
+                                  reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+    if (code == Z_BUF_ERROR && size == plain.size()) continue;
+    require_intact(code == Z_OK);
+    plain.resize(size);
+    return plain;
+  }
+}
+
 std::pair<v1::BenchmarkResult, std::vector<std::uint64_t>> inflate(std::string_view rest) {
-  io::ArrayInputStream source(rest.data(), static_cast<int>(rest.size()));
-  io::GzipInputStream inflater(&source, io::GzipInputStream::ZLIB, kDeflateBufferBytes);
-  io::CodedInputStream input(&inflater);
+  const std::string plain = decompress(rest);
+  io::CodedInputStream input(reinterpret_cast<const std::uint8_t*>(plain.data()),
+                             static_cast<int>(plain.size()));
   std::string message;
   require_intact(input.ReadString(&message, static_cast<int>(read_varint(input))));
   auto result = parse<v1::BenchmarkResult>(message);
@@ -129,6 +140,8 @@ PackedResult pack(v1::BenchmarkResult result) {
     move_column(measurement, *layout.add_measurements());
   }
   packed.layout = serialize(layout);
+  packed.figures = seal(packed.figures);
+  packed.intervals = seal(packed.intervals);
   packed.rest = deflate(serialize(result), references);
   return packed;
 }
@@ -161,6 +174,7 @@ v1::BenchmarkResult unpack(const v1::BenchmarkResult& layout, std::string_view f
 v1::BenchmarkResult unpack_outline(std::string_view rest) { return inflate(rest).first; }
 
 std::vector<double> unpack_figures(std::string_view figures, std::size_t count) {
+  figures = unseal(figures);
   require_intact(figures.size() == count * sizeof(double));
   std::vector<double> values(count);
   for (std::size_t i = 0; i < count; ++i) {
@@ -173,12 +187,14 @@ std::vector<double> unpack_figures(std::string_view figures, std::size_t count) 
 
 std::vector<double> unpack_intervals(std::string_view intervals,
                                      const std::vector<double>& figures) {
+  intervals = unseal(intervals);
   io::CodedInputStream input(reinterpret_cast<const std::uint8_t*>(intervals.data()),
                              static_cast<int>(intervals.size()));
   std::vector<double> ends(2 * figures.size());
   for (std::size_t i = 0; i < ends.size(); ++i) {
     ends[i] = std::bit_cast<double>(read_varint(input) ^ bits(figures[i / 2]));
   }
+  require_intact(input.ExpectAtEnd());
   return ends;
 }
 

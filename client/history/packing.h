@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "clbench/v1/result.pb.h"
+#include "client/history/damage.h"
 #include "client/history/tracks.h"
 
 namespace clbench::history {
@@ -13,9 +14,10 @@ struct PackedResult {
   // A BenchmarkResult with only what stays the same from night to night: each measurement's metric,
   // labels, unit, direction, clock and title.
   std::string layout;
-  // For each measurement a little-endian double, NaN if it has no value.
+  // Sealed: for each measurement a little-endian double, NaN if it has no value.
   std::string figures;
-  // For each measurement the two ends of its interval, as varints of their bits XOR the figure's.
+  // Sealed: for each measurement the two ends of its interval, as varints of their bits XOR the
+  // figure's.
   std::string intervals;
   // Deflated: the length of a BenchmarkResult that holds all else, that message, and for each piece
   // of evidence one plus the index of the measurement that it repeats, or zero.
@@ -24,7 +26,7 @@ struct PackedResult {
 
 PackedResult pack(v1::BenchmarkResult result);
 
-// What unpacks throws StoreError if the bytes are damaged.
+// What unpacks throws Damaged if the bytes are damaged.
 v1::BenchmarkResult unpack(const v1::BenchmarkResult& layout, std::string_view figures,
                            std::string_view intervals, std::string_view rest);
 // The result's own fields and each measurement's status, for less work than unpack().
@@ -49,6 +51,18 @@ Message parse(std::string_view bytes) {
   Message message;
   parse_into(bytes, message);
   return message;
+}
+
+// For a message that has a blob to itself. A shape has its digest instead.
+inline std::string sealed(const google::protobuf::MessageLite& message) {
+  return seal(serialize(message));
+}
+
+// Nothing if the blob is damaged. No message that is stored is empty.
+template <typename Message>
+std::optional<Message> unsealed(std::string_view stored) {
+  if (stored.empty()) return std::nullopt;
+  return if_intact([&] { return parse<Message>(unseal(stored)); });
 }
 
 }  // namespace clbench::history

@@ -1,15 +1,23 @@
 // Store::prune.
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <span>
 
 #include "client/history/alert_state.h"
 #include "client/history/locked_database.h"
 #include "client/history/reader.h"
+#include "client/history/schema.h"
 #include "common/model/time.h"
+#include "common/os/in_place.h"
 
 namespace clbench::history {
 namespace {
+
+// Room for the log of the deletions that follow.
+constexpr std::int64_t kElbowRoom = 64 * kMiB;
 
 struct Visit {
   RowId run = 0;
@@ -78,6 +86,44 @@ void prune_run(Database& database, RowId run, const std::set<Visit>& anchors, bo
   if (dry_run) return;
   for (const Visit visit : doomed) delete_visit(database, visit);
   if (whole) database.change("DELETE FROM runs WHERE id = ?", run);
+  database.execute("PRAGMA incremental_vacuum");
+}
+
+void drop_orphans(Database& database) {
+  database.execute(
+      "DELETE FROM devices WHERE last_seen < "
+      "  coalesce((SELECT min(time) FROM visits WHERE visits.host = devices.host), last_seen + 1)"
+      "  AND NOT EXISTS (SELECT 1 FROM results WHERE device = devices.id);"
+      "DELETE FROM hosts WHERE id NOT IN (SELECT host FROM visits UNION "
+      "  SELECT host FROM retired_hosts);"
+      "DELETE FROM former_names WHERE host NOT IN (SELECT id FROM hosts);"
+      "PRAGMA incremental_vacuum");
+}
+
+// One transaction, which adds what it deletes to the count.
+using Step = std::function<void(Database&, v1::HistoryChange&)>;
+
+// Takes steps until there is room for a log, and returns those that remain. With no log on disk a
+// crash could tear the file, so it is written to once only.
+std::span<const Step> make_room(const std::filesystem::path& path, std::span<const Step> steps,
+                                v1::HistoryChange& change) {
+  Database database(path, Database::Mode::kCramped);
+  stand_in_for_new_tables(database, schema_version(database));
+  database.execute("PRAGMA cache_spill = OFF");
+  Transaction transaction(database, Transaction::Kind::kWrite);
+  for (; !steps.empty() && database.bytes_to_gain() < kElbowRoom; steps = steps.subspan(1))
+    steps.front()(database, change);
+  if (const std::int64_t gain = database.bytes_to_gain(); gain < 0) {
+    throw StoreError(fmt::format("the disk of {} is full, and these runs take too little room to "
+                                 "help: prune more of them, or free {} there",
+                                 path.string(), format_size(-gain)),
+                     /*out_of_space=*/true);
+  }
+  os::without_interruption([&] {
+    transaction.commit();
+    database.write_back();
+  });
+  return steps;
 }
 
 }  // namespace
@@ -99,24 +145,33 @@ v1::HistoryChange Store::prune(const PruneRule& rule) {
       runs.push_back(row.integer(0));
     }
   }
-  v1::HistoryChange change;
-  // A run at a time, so that a writer never waits long and the log stays small on a full disk.
+  // A run at a time, so that a writer never waits long and the log stays small.
+  std::vector<Step> steps;
+  steps.reserve(runs.size() + 1);
   for (const RowId run : runs) {
-    LockedDatabase locked(*this, rule.dry_run ? Access::kRead : Access::kWrite);
-    prune_run(*locked, run, anchors, rule.dry_run, change);
-    locked.commit();
+    steps.emplace_back([&, run](Database& database, v1::HistoryChange& change) {
+      prune_run(database, run, anchors, rule.dry_run, change);
+    });
   }
-  if (rule.dry_run || change.hosts() == 0) return change;
-  LockedDatabase locked(*this, Access::kWrite);
-  locked->execute(
-      "DELETE FROM devices WHERE last_seen < "
-      "  coalesce((SELECT min(time) FROM visits WHERE visits.host = devices.host), last_seen + 1)"
-      "  AND NOT EXISTS (SELECT 1 FROM results WHERE device = devices.id);"
-      "DELETE FROM hosts WHERE id NOT IN (SELECT host FROM visits UNION "
-      "  SELECT host FROM retired_hosts);"
-      "DELETE FROM former_names WHERE host NOT IN (SELECT id FROM hosts);"
-      "PRAGMA incremental_vacuum");
-  locked.commit();
+  if (!runs.empty() && !rule.dry_run)
+    steps.emplace_back([](Database& database, v1::HistoryChange&) { drop_orphans(database); });
+
+  v1::HistoryChange change;
+  for (std::span<const Step> left = steps; !left.empty();) {
+    try {
+      v1::HistoryChange after = change;
+      LockedDatabase locked(*this, rule.dry_run ? Access::kRead : Access::kWrite);
+      left.front()(*locked, after);
+      locked.commit();
+      change = std::move(after);
+      left = left.subspan(1);
+    } catch (const StoreError& error) {
+      if (!error.out_of_space() || rule.dry_run || !os::overwrites_in_place(path_)) throw;
+      const std::scoped_lock lock(mutex_);
+      database_.reset();
+      left = make_room(path_, left, change);
+    }
+  }
   return change;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "client/history/descriptions.h"
+#include "client/history/digest.h"
 #include "client/history/packing.h"
 #include "client/history/schema.h"
 #include "common/model/results.h"
@@ -21,15 +23,15 @@ struct Visit {
 // Newest first, from after `from` up to `to`. read_visit() takes the rows.
 Rows visits_between(Database& database, RowId host, Time from, Time to) {
   return database.query(
-      "SELECT description, time, scope, selectors, remeasure, run FROM visits "
+      "SELECT description, time, scope, selectors, remeasure, run, host FROM visits "
       "JOIN runs ON runs.id = run WHERE host = ? AND time > ? AND time <= ? "
       "ORDER BY time DESC, visits.rowid DESC",
       host, from, to);
 }
 
-Visit read_visit(const Rows& row) {
-  return {parse<v1::Host>(row.bytes(0)), row.time(1), static_cast<Scope>(row.integer(2)),
-          row.text(3), row.integer(4) != 0};
+Visit read_visit(Database& database, const Rows& row) {
+  return {visit_description(database, row.integer(5), row.integer(6), row.bytes(0)), row.time(1),
+          static_cast<Scope>(row.integer(2)), row.text(3), row.integer(4) != 0};
 }
 
 // Builds a host's state from its visits, newest first.
@@ -161,7 +163,7 @@ std::optional<HostState> Reader::host_state(const HostRow& host, Time as_of, Mis
           .value_or(0)));
   if (misdated == Misdated::kLeftOut && believed != Time()) state.last_believed = believed;
   for (Rows row = visits_between(database_, host.id, horizon, Time::max()); row.next();) {
-    Visit visit = read_visit(row);
+    Visit visit = read_visit(database_, row);
     const Time placed = visit.time = calendar_.settle(row.integer(5), visit.time);
     if (placed > as_of) continue;
     if (placed > believed) state.record.wrong_date = {row.time(1), placed};
@@ -171,7 +173,7 @@ std::optional<HostState> Reader::host_state(const HostRow& host, Time as_of, Mis
   Rows row = visits_between(database_, host.id, Time::min(), std::min(as_of, horizon));
   for (bool more = true, has_row = row.next(); more && (has_row || !future.empty());) {
     if (has_row && (future.empty() || row.time(1) >= future.begin()->first)) {
-      more = walk.take(read_visit(row));
+      more = walk.take(read_visit(database_, row));
       has_row = row.next();
     } else {
       more = walk.take(std::move(future.extract(future.begin()).mapped()));
@@ -223,18 +225,43 @@ std::vector<BenchmarkRows> Reader::results(const Card& card, const Filter& filte
   return benchmarks;
 }
 
-std::optional<v1::BenchmarkResult> Reader::result(RowId id, const Filter& filter) {
+v1::BenchmarkResult Reader::whole_result(RowId id) {
   Rows row = database_.query(
       "SELECT layout, figures, intervals, rest FROM results JOIN details USING (id) WHERE id = ?",
       id);
-  if (!row.next()) return std::nullopt;
+  require_intact(row.next());
   const auto [cached, is_new] = layout_messages_.try_emplace(row.integer(0));
   if (is_new) parse_into(shape(row.integer(0)), cached->second);
-  v1::BenchmarkResult result = unpack(cached->second, row.bytes(1), row.bytes(2), row.bytes(3));
-  if (filter.metric.empty() && filter.labels.empty() && !filter.headline_only) return result;
+  return unpack(cached->second, row.bytes(1), row.bytes(2), row.bytes(3));
+}
 
+v1::BenchmarkResult Reader::stand_in(RowId result) {
+  report_damaged_result(database_, result);
+  Rows row = database_.query(
+      "SELECT benchmark, name, measured_at, profile, method FROM results "
+      "JOIN runs ON runs.id = run WHERE results.id = ?",
+      result);
+  require_intact(row.next());
+  v1::BenchmarkResult failed;
+  failed.set_name(row.text(0));
+  failed.set_run_id(row.text(1));
+  *failed.mutable_measured_at() = to_timestamp(row.time(2));
+  failed.set_profile(static_cast<v1::Profile>(row.integer(3)));
+  failed.set_method_version(static_cast<std::uint32_t>(row.integer(4)));
+  failed.set_status(v1::STATUS_FAILED);
+  failed.set_error(kDamagedResult);
+  return failed;
+}
+
+std::optional<v1::BenchmarkResult> Reader::result(RowId id, const Filter& filter) {
+  auto whole = if_intact([&] { return whole_result(id); });
+  if (!whole) return stand_in(id);
+  if (filter.metric.empty() && filter.labels.empty() && !filter.headline_only) return whole;
+
+  v1::BenchmarkResult result = std::move(*whole);
   google::protobuf::RepeatedPtrField<v1::Measurement> kept;
-  const Layout& columns = *layout(row.integer(0));
+  const Layout& columns =
+      *layout(database_.integer("SELECT layout FROM results WHERE id = ?", id).value_or(0));
   for (int i = 0; i < result.measurements_size(); ++i) {
     if (passes(filter, columns[i])) kept.Add(std::move(*result.mutable_measurements(i)));
   }
@@ -245,21 +272,25 @@ std::optional<v1::BenchmarkResult> Reader::result(RowId id, const Filter& filter
 }
 
 std::string Reader::shape(RowId id) {
-  Rows row = database_.query("SELECT content FROM shapes WHERE id = ?", id);
-  if (!row.next()) throw StoreError("the history is damaged: a stored record is missing");
+  Rows row = database_.query("SELECT content, digest FROM shapes WHERE id = ?", id);
+  require_intact(row.next() && static_cast<std::int64_t>(digest(row.bytes(0))) == row.integer(1));
   return row.text(0);
 }
 
 const std::shared_ptr<const Layout>& Reader::layout(RowId id) {
   auto& layout = layouts_[id];
-  if (!layout) layout = std::make_shared<Layout>(to_layout(parse<v1::BenchmarkResult>(shape(id))));
-  return layout;
+  if (layout) return layout;
+  auto read = if_intact([&] { return to_layout(parse<v1::BenchmarkResult>(shape(id))); });
+  if (!read) report_damage(database_, "the results that share one list of metrics are left out");
+  return layout = std::make_shared<Layout>(std::move(read).value_or(Layout()));
 }
 
 const std::shared_ptr<const Conditions>& Reader::conditions(RowId id) {
   auto& conditions = conditions_[id];
-  if (!conditions) conditions = std::make_shared<Conditions>(unpack_conditions(shape(id)));
-  return conditions;
+  if (conditions) return conditions;
+  auto read = if_intact([&] { return unpack_conditions(shape(id)); });
+  if (!read) report_damage(database_, "the driver and link of some results are left out");
+  return conditions = std::make_shared<Conditions>(std::move(read).value_or(Conditions()));
 }
 
 v1::RunSummary Reader::summary(RowId run) {
@@ -268,7 +299,7 @@ v1::RunSummary Reader::summary(RowId run) {
       "FROM runs JOIN visits ON run = id WHERE id = ?",
       run);
   row.next();
-  const auto header = parse<v1::Report>(row.bytes(0));
+  const auto header = run_header(database_, run, row.bytes(0));
   v1::RunSummary summary;
   summary.set_run_id(header.run_id());
   *summary.mutable_started_at() = header.started_at();

@@ -81,9 +81,14 @@ class Reader {
   // In the order in which they were first stored.
   std::vector<BenchmarkRows> results(const Card& card, const Filter& filter,
                                      Time last_believed = Time::max());
-  // With only the measurements that pass, and nothing if the filter leaves none.
+  // With only the measurements that pass, and nothing if the filter leaves none. A failed result
+  // stands in for a damaged one.
   std::optional<v1::BenchmarkResult> result(RowId id, const Filter& filter);
 
+  // Throws Damaged.
+  v1::BenchmarkResult whole_result(RowId id);
+
+  // If damaged, these have no columns and know nothing.
   const std::shared_ptr<const Layout>& layout(RowId id);
   const std::shared_ptr<const Conditions>& conditions(RowId id);
 
@@ -94,6 +99,7 @@ class Reader {
 
  private:
   std::string shape(RowId id);
+  v1::BenchmarkResult stand_in(RowId result);
 
   Database& database_;
   Calendar calendar_;

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
+#include "client/history/descriptions.h"
 #include "client/history/locked_database.h"
-#include "client/history/packing.h"
 #include "client/history/reader.h"
 #include "client/history/schema.h"
 #include "common/model/results.h"
@@ -162,6 +162,31 @@ Selection select_latest(Reader& reader, const HostState& state, const Filter& fi
   return selection;
 }
 
+// Calls `after_each` with the page, which may take hosts out of it.
+std::optional<ReportPage> read_run(Database& database, const std::string& id, const Filter& filter,
+                                   Page page, const std::function<void(ReportPage&)>& after_each) {
+  Reader reader(database);
+  Rows row = database.query("SELECT id, header FROM runs WHERE name = ?", id);
+  if (!row.next()) return std::nullopt;
+  const RowId run = row.integer(0);
+  ReportPage out{.report = run_header(database, run, row.bytes(1))};
+  for (Rows visit = database.query(
+           "SELECT host, name, time, description FROM visits JOIN hosts ON host = id "
+           "WHERE run = ? ORDER BY position, name",
+           run);
+       visit.next();) {
+    if (!is_chosen_host(filter.hosts, visit.bytes(1))) continue;
+    v1::Host host = visit_description(database, run, visit.integer(0), visit.bytes(3));
+    if (database.integer("SELECT 1 FROM former_names WHERE host = ?", visit.integer(0)))
+      host.set_name(visit.text(1));
+    Selection selection =
+        select_visit(database, reader, run, visit.integer(0), std::move(host), filter);
+    add_to_page(reader, std::move(selection), visit.time(2), filter, page, out);
+    after_each(out);
+  }
+  return out;
+}
+
 }  // namespace
 
 v1::RunList Store::runs(const Filter& filter, Page page) const {
@@ -195,25 +220,17 @@ std::string Store::resolve(const std::string& name) const {
 }
 
 std::optional<ReportPage> Store::run(const std::string& id, const Filter& filter, Page page) const {
-  const LockedDatabase locked(*this, Access::kRead);
-  Reader reader(*locked);
-  Rows run = locked->query("SELECT id, header FROM runs WHERE name = ?", id);
-  if (!run.next()) return std::nullopt;
-  ReportPage out{.report = parse<v1::Report>(run.bytes(1))};
-  for (Rows visit =
-           locked->query("SELECT host, name, time, description FROM visits JOIN hosts ON host = id "
-                         "WHERE run = ? ORDER BY position, name",
-                         run.integer(0));
-       visit.next();) {
-    if (!is_chosen_host(filter.hosts, visit.bytes(1))) continue;
-    auto host = parse<v1::Host>(visit.bytes(3));
-    if (locked->integer("SELECT 1 FROM former_names WHERE host = ?", visit.integer(0)))
-      host.set_name(visit.text(1));
-    Selection selection =
-        select_visit(*locked, reader, run.integer(0), visit.integer(0), std::move(host), filter);
-    add_to_page(reader, std::move(selection), visit.time(2), filter, page, out);
-  }
-  return out;
+  return read_run(*LockedDatabase(*this, Access::kRead), id, filter, page, [](ReportPage&) {});
+}
+
+std::optional<v1::Report> Store::run_by_host(const std::string& id,
+                                             const std::function<void(v1::Host&)>& take) const {
+  auto page = read_run(*LockedDatabase(*this, Access::kRead), id, {}, {}, [&](ReportPage& out) {
+    for (v1::Host& host : *out.report.mutable_hosts()) take(host);
+    out.report.clear_hosts();
+  });
+  if (!page) return std::nullopt;
+  return std::move(page->report);
 }
 
 ReportPage Store::latest(const Filter& filter, Page page) const {

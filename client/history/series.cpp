@@ -48,6 +48,14 @@ class SeriesReader {
   using Slots = std::vector<std::pair<std::size_t, v1::Series*>>;
   using TrackKey = std::pair<v1::Profile, std::int64_t>;
 
+  struct StoredResult {
+    std::vector<double> figures;
+    std::vector<double> ends;
+    const Conditions* conditions = nullptr;
+    // Read only if a figure has no value.
+    v1::BenchmarkResult outline;
+  };
+
   const Slots& slots_for(const v1::Series& shared, const ResultRow& row) {
     const TrackKey track(row.profile, row.method);
     const auto [slots, is_new] = slots_.try_emplace({track, row.layout});
@@ -92,45 +100,71 @@ class SeriesReader {
       return std::cmp_less(slot.second->points_size(), max_points_);
     };
     if (std::ranges::none_of(slots, has_room)) return;
-    Rows stored = database_.query(
-        "SELECT figures, intervals, rest, conditions, runs.name FROM results "
-        "JOIN details USING (id) JOIN runs ON runs.id = run WHERE results.id = ?",
-        row.id);
-    if (!stored.next()) return;
-    const auto figures = unpack_figures(stored.bytes(0), reader_.layout(row.layout)->size());
-    const auto ends = unpack_intervals(stored.bytes(1), figures);
-    const Conditions& conditions = *reader_.conditions(stored.integer(3));
-    std::optional<v1::BenchmarkResult> outline;
+    const auto stored = if_intact([&] { return read_result(row); });
+    if (!stored) report_damaged_result(database_, row.id);
+    Rows run = database_.query("SELECT name FROM runs WHERE id = ?", row.run);
+    if (!run.next()) return;
     for (const auto& slot : slots) {
       if (!has_room(slot)) continue;
       const auto& [index, series] = slot;
       v1::Point& point = *series->add_points();
-      point.set_run_id(stored.text(4));
+      point.set_run_id(run.text(0));
       *point.mutable_measured_at() = to_timestamp(row.time);
-      point.set_driver_version(conditions.driver);
-      point.set_comparable(row.comparable());
-      conditions_[series].push_back(&conditions);
-      if (std::isnan(figures[index])) {
-        if (!outline) outline = unpack_outline(stored.bytes(2));
-        point.set_status(outline->measurements().at(static_cast<int>(index)).status());
-        continue;
+      conditions_[series].push_back(stored ? stored->conditions : nullptr);
+      if (stored) {
+        point.set_comparable(row.comparable());
+        fill(point, *stored, index);
+      } else {
+        point.set_status(v1::STATUS_FAILED);
+        point.add_changes(kDamagedResult);
       }
-      point.set_status(v1::STATUS_OK);
-      point.set_value(figures[index]);
-      if (!std::isnan(ends[2 * index])) point.set_ci_low(ends[2 * index]);
-      if (!std::isnan(ends[2 * index + 1])) point.set_ci_high(ends[2 * index + 1]);
     }
   }
 
+  StoredResult read_result(const ResultRow& row) {
+    Rows stored = database_.query(
+        "SELECT figures, intervals, rest, conditions FROM results JOIN details USING (id) "
+        "WHERE id = ?",
+        row.id);
+    require_intact(stored.next());
+    StoredResult result;
+    result.figures = unpack_figures(stored.bytes(0), reader_.layout(row.layout)->size());
+    result.ends = unpack_intervals(stored.bytes(1), result.figures);
+    result.conditions = reader_.conditions(stored.integer(3)).get();
+    if (std::ranges::any_of(matching_columns(row.layout), [&](const auto& column) {
+          return std::isnan(result.figures[column.first]);
+        })) {
+      result.outline = unpack_outline(stored.bytes(2));
+      require_intact(result.outline.measurements_size() == std::ssize(result.figures));
+    }
+    return result;
+  }
+
+  static void fill(v1::Point& point, const StoredResult& result, std::size_t index) {
+    point.set_driver_version(result.conditions->driver);
+    if (std::isnan(result.figures[index])) {
+      point.set_status(result.outline.measurements(static_cast<int>(index)).status());
+      return;
+    }
+    point.set_status(v1::STATUS_OK);
+    point.set_value(result.figures[index]);
+    if (!std::isnan(result.ends[2 * index])) point.set_ci_low(result.ends[2 * index]);
+    if (!std::isnan(result.ends[2 * index + 1])) point.set_ci_high(result.ends[2 * index + 1]);
+  }
+
+  // A damaged result has no conditions.
   static void finish(v1::Series& series, std::span<const Conditions*> conditions) {
     auto& points = *series.mutable_points();
     std::reverse(points.pointer_begin(), points.pointer_end());
     std::ranges::reverse(conditions);
-    for (int i = 1; i < points.size(); ++i) {
-      if (conditions[i - 1] == conditions[i]) continue;
-      for (const Change& change : changes_between(*conditions[i - 1], *conditions[i])) {
-        points[i].add_changes(change.text);
+    const Conditions* before = nullptr;
+    for (int i = 0; i < points.size(); ++i) {
+      if (conditions[i] == nullptr) continue;
+      if (before != nullptr && before != conditions[i]) {
+        for (const Change& change : changes_between(*before, *conditions[i]))
+          points[i].add_changes(change.text);
       }
+      before = conditions[i];
     }
   }
 

@@ -14,32 +14,52 @@
 namespace clbench::history {
 namespace {
 
-std::unique_ptr<Database> open_for_writing(const fs::path& path) {
-  if (path.has_parent_path()) fs::create_directories(path.parent_path());
-  auto database = std::make_unique<Database>(path, Database::Mode::kWrite);
-  schema_version(*database);
-  database->adopt(os::is_on_network(path));
-  migrate(*database);
+// Null if the file has no tables yet.
+std::unique_ptr<Database> open_existing(const fs::path& path, Database::Mode mode) {
+  auto database = std::make_unique<Database>(path, mode);
+  const std::size_t version = schema_version(*database);
+  if (version == 0) return nullptr;
+  stand_in_for_new_tables(*database, version);
   return database;
 }
 
-std::unique_ptr<Database> open_for_reading(const fs::path& path) {
-  if (fs::exists(path)) {
-    // A copied file comes without its log. One made by this reader might lock the writer out.
-    const bool frozen = !fs::exists(log_path(path)) && !is_writable(path) &&
-                        Database(path, Database::Mode::kFrozen).uses_log();
-    auto database =
-        std::make_unique<Database>(path, frozen ? Database::Mode::kFrozen : Database::Mode::kRead);
-    const std::size_t version = schema_version(*database);
-    if (version != 0) {
-      stand_in_for_new_tables(*database, version);
-      return database;
-    }
+std::unique_ptr<Database> open_existing(const fs::path& path) {
+  using Mode = Database::Mode;
+  const auto lacks_log = [&] {
+    return !fs::exists(log_path(path)) && Database(path, Mode::kFrozen).uses_log();
+  };
+  // A copied file comes without its log. One made by this reader might lock the writer out.
+  if (!is_writable(path) && lacks_log()) return open_existing(path, Mode::kFrozen);
+  try {
+    return open_existing(path, Mode::kRead);
+  } catch (const StoreError& error) {
+    if (!error.out_of_space() || !Database(path, Mode::kFrozen).uses_log()) throw;
+    return open_existing(path, lacks_log() ? Mode::kFrozen : Mode::kUnindexed);
   }
+}
+
+std::unique_ptr<Database> open_for_reading(const fs::path& path) {
+  if (auto database = fs::exists(path) ? open_existing(path) : nullptr) return database;
   auto stand_in = std::make_unique<Database>(path, Database::Mode::kStandIn);
   migrate(*stand_in);
   stand_in->execute("UPDATE state SET revision = 0");
   return stand_in;
+}
+
+std::unique_ptr<Database> open_for_writing(const fs::path& path) {
+  if (path.has_parent_path()) fs::create_directories(path.parent_path());
+  try {
+    auto database = std::make_unique<Database>(path, Database::Mode::kWrite);
+    schema_version(*database);
+    database->adopt(os::is_on_network(path));
+    migrate(*database);
+    return database;
+  } catch (const StoreError& error) {
+    if (!error.out_of_space()) throw;
+    auto database = open_for_reading(path);
+    database->refuse_writes(error.what());
+    return database;
+  }
 }
 
 std::unique_ptr<Database> open(const fs::path& path, Access access) {
@@ -78,6 +98,8 @@ Store::Store(fs::path path, Access access) : path_(std::move(path)), access_(acc
     if (error.out_of_space()) throw;
     throw UsageError(error.what());
   }
+  // An idle reader would keep `prune` out on a full disk.
+  if (access_ == Access::kRead) database_.reset();
 }
 
 Store::~Store() = default;
@@ -91,7 +113,10 @@ Database& Store::database() const {
 }
 
 std::uint64_t Store::revision() const {
-  return LockedDatabase(*this, Access::kRead)->integer("SELECT revision FROM state").value_or(0);
+  const auto revision = LockedDatabase(*this, Access::kRead)->integer("SELECT revision FROM state");
+  // Whoever watches the revision keeps the store for long, and is idle in between.
+  if (const std::scoped_lock lock(mutex_); access_ == Access::kRead) database_.reset();
+  return revision.value_or(0);
 }
 
 v1::BaselineList Store::baselines() const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
@@ -119,8 +120,8 @@ bool is_writable(const std::filesystem::path& path);
 // transaction, and throws StoreError if the file fails it.
 class Store {
  public:
-  // Throws UsageError if the file is unreadable, no history, or from a newer release, and
-  // StoreError if the disk is full.
+  // Throws UsageError if the file is unreadable, no history, or from a newer release. On a full
+  // disk it opens, and the calls that write fail.
   Store(std::filesystem::path path, Access access);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
@@ -137,7 +138,7 @@ class Store {
   v1::HistoryChange import(const v1::Report& report);
 
   // Spares baselines, and the nights that an open alert is measured against. Each run goes in a
-  // transaction of its own.
+  // transaction of its own. Works on a full disk too, if no other program has the file open.
   v1::HistoryChange prune(const PruneRule& rule);
 
   // The runs that hold something that passes the filter.
@@ -150,6 +151,9 @@ class Store {
   // The run as it was recorded, or nothing if no run has exactly this id.
   std::optional<ReportPage> run(const std::string& id, const Filter& filter = {},
                                 Page page = {}) const;
+  // The same without its hosts, which go to `take` one at a time.
+  std::optional<v1::Report> run_by_host(const std::string& id,
+                                        const std::function<void(v1::Host&)>& take) const;
 
   // Each host in service, by name, with its newest status and the newest result of each device and
   // benchmark. A narrowed, skipped or cancelled result does not displace a whole one.

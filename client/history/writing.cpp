@@ -2,10 +2,12 @@
 #include <algorithm>
 
 #include "client/history/alert_state.h"
+#include "client/history/descriptions.h"
 #include "client/history/digest.h"
 #include "client/history/filing.h"
 #include "client/history/hosts.h"
 #include "client/history/locked_database.h"
+#include "client/history/reader.h"
 #include "common/model/results.h"
 #include "common/model/time.h"
 
@@ -20,7 +22,7 @@ bool has_failure(const v1::Host& host) {
 // Adds visits inside one transaction, and counts what was new.
 class Writer {
  public:
-  explicit Writer(Database& database) : database_(database) {}
+  explicit Writer(Database& database) : database_(database), reader_(database) {}
 
   void add(const FiledVisit& visit) {
     const Time time = to_time(visit.run.started_at());
@@ -45,7 +47,7 @@ class Writer {
 
  private:
   RowId add_run(const FiledVisit& visit, Time time) {
-    const std::string header = serialize(visit.run);
+    const std::string header = sealed(visit.run);
     const bool implied = visit.scope == kImplied;
     const auto id = database_.integer("SELECT id FROM runs WHERE name = ?", visit.run.run_id());
     if (!id) {
@@ -81,7 +83,7 @@ class Writer {
   }
 
   RowId add_device(RowId host, const v1::Device& device, Time time) {
-    const std::string description = serialize(device);
+    const std::string description = sealed(device);
     const auto id =
         database_.integer("SELECT id FROM devices WHERE host = ? AND name = ?", host, device.id());
     if (!id) {
@@ -107,11 +109,30 @@ class Writer {
                             Blob{content});
   }
 
+  // The status tells the real result from the failed one that stood in for it in a saved report.
+  bool mend(RowId id, const FiledResult& result) {
+    if (if_intact([&] { return reader_.whole_result(id); })) return false;
+    if (!database_.integer("SELECT 1 FROM results WHERE id = ? AND status = ?", id, result.status))
+      return false;
+    const RowId layout = add_shape(result.packed.layout);
+    const RowId conditions = add_shape(result.conditions);
+    database_.change("UPDATE results SET layout = ?, conditions = ?, figures = ? WHERE id = ?",
+                     layout, conditions, Blob{result.packed.figures}, id);
+    database_.change("REPLACE INTO details VALUES (?, ?, ?)", id, Blob{result.packed.intervals},
+                     Blob{result.packed.rest});
+    return true;
+  }
+
   bool add_result(RowId run, RowId device, const FiledResult& result) {
-    if (database_.integer("SELECT 1 FROM results "
-                          "WHERE run = ? AND device = ? AND benchmark = ? AND measured_at = ?",
-                          run, device, result.benchmark, result.measured_at)) {
-      change_.set_kept_results(change_.kept_results() + 1);
+    if (const auto id =
+            database_.integer("SELECT id FROM results "
+                              "WHERE run = ? AND device = ? AND benchmark = ? AND measured_at = ?",
+                              run, device, result.benchmark, result.measured_at)) {
+      if (mend(*id, result)) {
+        change_.set_results(change_.results() + 1);
+      } else {
+        change_.set_kept_results(change_.kept_results() + 1);
+      }
       return false;
     }
     const RowId layout = add_shape(result.packed.layout);
@@ -140,12 +161,12 @@ class Writer {
           "results, description) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           run, host, time, visit.position, visit.scope, visit.selectors,
           failed || has_failure(visit.host), visit.host.devices_size(), added,
-          Blob{serialize(visit.host)});
+          Blob{sealed(visit.host)});
       database_.change("UPDATE hosts SET address = ?1 WHERE id = ?2 AND address != ?1",
                        visit.host.address(), host);
       return;
     }
-    const auto old = parse<v1::Host>(stored.bytes(1));
+    const auto old = visit_description(database_, run, host, stored.bytes(1));
     const bool takes_over = stored.integer(0) == kImplied && visit.scope != kImplied;
     // The agent finished the run after the client had lost it, and `latest` fetched the results.
     const bool found_again = old.status() == v1::STATUS_UNREACHABLE && added > 0;
@@ -156,7 +177,7 @@ class Writer {
         "UPDATE visits SET failed = (failed AND NOT ?) OR ?, devices = ?, results = results + ?, "
         "description = ?, scope = ?, time = ?, position = ? WHERE run = ? AND host = ?",
         found_again, failed || has_failure(merged), merged.devices_size(), added,
-        Blob{serialize(merged)}, takes_over ? visit.scope : stored.integer(0),
+        Blob{sealed(merged)}, takes_over ? visit.scope : stored.integer(0),
         takes_over ? time : stored.time(2),
         takes_over ? static_cast<std::int64_t>(visit.position) : stored.integer(3), run, host);
   }
@@ -171,6 +192,7 @@ class Writer {
   }
 
   Database& database_;
+  Reader reader_;
   v1::HistoryChange change_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "client/inventory/foreign_lists.h"
 #include "client/inventory/inventory_file.h"
 #include "client/inventory/known_agents.h"
 #include "common/os/files.h"
@@ -31,14 +32,23 @@ bool is_toml_line(std::string_view line) {
 }
 
 InventoryFile read_list(const std::vector<std::string>& lines) {
+  refuse_foreign_list(lines);
   InventoryFile file{.sections = {{}}};
   for (std::size_t i = 0; i < lines.size(); ++i) {
     // A spreadsheet puts quotes around a cell that holds a comma.
-    std::string list(without_comment(lines[i]));
+    std::string list = lines[i];
     std::ranges::replace(list, '"', ' ');
     file.add_hosts(list, i + 1);
   }
   return file;
+}
+
+InventoryFile read_toml_or_explain(const std::string& text,
+                                   const std::vector<std::string>& lines) try {
+  return read_toml(text);
+} catch (const Mistake&) {
+  refuse_ansible_groups(lines);
+  throw;
 }
 
 void check_groups(const std::vector<std::string>& wanted, const std::vector<std::string>& present,
@@ -81,13 +91,14 @@ Inventory parse_inventory(std::string_view text, const std::string& file_name,
                           const std::vector<std::string>& groups) {
   try {
     const std::string normal = normalize_text(text);
-    const std::vector<std::string> lines = split(normal, '\n');
+    const std::vector<std::string> lines =
+        collect(split(normal, '\n'),
+                [](const std::string& line) { return std::string(without_comment(line)); });
     const bool toml = std::ranges::any_of(lines, [&](const std::string& line) {
       // In a .toml file, `hosts = lab-01` has lost its quotes and is no NAME=HOST.
-      const std::string_view content = without_comment(line);
-      return is_toml_line(content) || (file_name.ends_with(".toml") && content.find('=') != kNone);
+      return is_toml_line(line) || (file_name.ends_with(".toml") && line.find('=') != kNone);
     });
-    const InventoryFile file = toml ? read_toml(normal) : read_list(lines);
+    const InventoryFile file = toml ? read_toml_or_explain(normal, lines) : read_list(lines);
     if (file.listed == 0) throw UsageError(file_name + " lists no hosts");
     Inventory inventory = merge(file, groups);
     check_groups(groups, inventory.groups, file_name);

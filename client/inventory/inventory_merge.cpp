@@ -3,12 +3,18 @@
 #include "client/inventory/inventory_file.h"
 #include "common/model/labels.h"
 #include "common/text/text.h"
+#include "common/text/units.h"
 
 namespace clbench {
 namespace {
 
 using Names = std::vector<std::string>;
 using Sections = std::vector<const Section*>;
+
+// Each host gets a copy of its settings, so a small file can ask for any amount of memory.
+constexpr std::size_t kMaxMergedBytes = 256 * kMiB;
+// About what an entry of a map or list takes besides its text.
+constexpr std::size_t kEntryBytes = 64;
 
 // One host, and every section that lists it.
 struct Listing {
@@ -45,6 +51,43 @@ std::vector<Listing> listings_of(const InventoryFile& file) {
     }
   }
   return listings;
+}
+
+std::size_t bytes_of(const Names& names) {
+  std::size_t bytes = 0;
+  for (const std::string& name : names) bytes += kEntryBytes + name.size();
+  return bytes;
+}
+
+std::size_t bytes_of(const Labels& labels) {
+  std::size_t bytes = 0;
+  for (const auto& [name, value] : labels) bytes += bytes_of(Names{name, value});
+  return bytes;
+}
+
+std::size_t bytes_of(const Settings& settings) {
+  std::size_t bytes = bytes_of(settings.labels) + bytes_of(settings.devices.value_or(Names())) +
+                      bytes_of(settings.benchmarks.value_or(Names())) +
+                      settings.tls_name.value_or("").size();
+  for (const Floor& floor : settings.floors)
+    bytes += bytes_of(Names{floor.benchmark, floor.metric, floor.device}) + bytes_of(floor.labels);
+  for (const auto& each : settings.expected_devices.value_or(std::vector<ExpectedDevices>()))
+    bytes += kEntryBytes + each.selector.size();
+  for (const auto& each : settings.drivers.value_or(std::vector<ExpectedDriver>()))
+    bytes += kEntryBytes + each.selector.size() + bytes_of(each.versions);
+  return bytes;
+}
+
+void require_bearable(const InventoryFile& file, std::size_t hosts) {
+  std::size_t bytes = hosts * bytes_of(file.defaults);
+  for (const Section& section : file.sections) {
+    bytes += section.hosts.size() * (section.group.size() + bytes_of(section.settings));
+    if (bytes <= kMaxMergedBytes) continue;
+    throw Mistake(std::max<std::size_t>(section.line, 1),
+                  "the labels and other settings of " + counted(hosts, "host") +
+                      " come to more than the limit of " + format_size(kMaxMergedBytes) +
+                      "; give each host fewer");
+  }
 }
 
 // Answers, for one host, what each setting comes to.
@@ -188,7 +231,9 @@ Inventory merge(const InventoryFile& file, const Names& chosen) {
   for (const Section& section : file.sections) {
     if (!section.group.empty()) inventory.groups.push_back(section.group);
   }
-  for (const Listing& listing : listings_of(file)) {
+  const std::vector<Listing> listings = listings_of(file);
+  require_bearable(file, listings.size());
+  for (const Listing& listing : listings) {
     Sections groups = listing.groups;
     std::erase_if(groups, [&](const Section* group) {
       return !chosen.empty() && std::ranges::count(chosen, group->group) == 0;

@@ -21,6 +21,8 @@ constexpr std::int64_t kMaxCount = 4096;
 constexpr int kLastYear = 2200;
 // toml++ recurses once for each part of a dotted key.
 constexpr int kMaxKeyParts = 200;
+// Merging compares the entries of a list with each other.
+constexpr std::size_t kMaxEntries = 1000;
 
 // A key and its value, which can say where they stand.
 struct Field {
@@ -36,6 +38,14 @@ struct Field {
     const auto guess = closest_word(key, known);
     reject("is not a known key here; " +
            (guess ? "did you mean '" + *guess + "'?" : "the keys are " + join(known, ", ")));
+  }
+
+  // For the list or table of a setting, which each host gets a copy of.
+  const Field& bounded() const {
+    const std::size_t size = node->is_table() ? node->as_table()->size() : items().size();
+    if (size > kMaxEntries)
+      reject("has more than the limit of " + std::to_string(kMaxEntries) + " entries");
+    return *this;
   }
 
   // A table's fields, in the file's order.
@@ -65,7 +75,7 @@ struct Field {
     return value;
   }
 
-  Names texts() const { return collect(items(), &Field::text); }
+  Names texts() const { return collect(bounded().items(), &Field::text); }
 
   bool flag() const {
     if (!node->is_boolean()) reject("must be true or false, without quotes");
@@ -89,7 +99,7 @@ struct Field {
 
 Labels read_labels(const Field& table) {
   Labels labels;
-  for (const Field& field : table.fields()) {
+  for (const Field& field : table.bounded().fields()) {
     const toml::node& node = *field.node;
     labels[clean_text(field.key)] = node.is_integer()   ? std::to_string(node.as_integer()->get())
                                     : node.is_boolean() ? (field.flag() ? "true" : "false")
@@ -183,7 +193,7 @@ std::vector<ExpectedDevices> read_expected_devices(const Field& field) {
   if (field.node->is_number()) return {{"", field.count()}};
   std::vector<ExpectedDevices> devices;
   if (field.node->is_table()) {
-    for (const Field& entry : field.fields())
+    for (const Field& entry : field.bounded().fields())
       devices.push_back({clean_text(entry.key), entry.count()});
     return devices;
   }
@@ -197,7 +207,7 @@ std::vector<ExpectedDevices> read_expected_devices(const Field& field) {
 // A version, a list of them, or a table of selectors and either.
 std::vector<ExpectedDriver> read_expected_drivers(const Field& field) {
   if (!field.node->is_table()) return {{"", field.texts()}};
-  return collect(field.fields(), [](const Field& entry) {
+  return collect(field.bounded().fields(), [](const Field& entry) {
     return ExpectedDriver{clean_text(entry.key), entry.texts()};
   });
 }
@@ -213,7 +223,7 @@ void read_expectations(const Field& table, Settings& settings) {
     } else if (field.key == "link_gigatransfers") {
       settings.link_gigatransfers = field.number();
     } else if (field.key == "floors") {
-      for (const Field& item : field.items()) settings.floors.push_back(read_floor(item));
+      for (const Field& item : field.bounded().items()) settings.floors.push_back(read_floor(item));
     } else {
       field.reject_key({"devices", "driver", "link_width", "link_gigatransfers", "floors"});
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "common/model/labels.h"
+#include "common/model/soundness.h"
 #include "common/text/text.h"
 
 namespace clbench {
@@ -36,9 +37,11 @@ struct Cleaner {
   void clean(Message& message) const {
     if (auto* figure = dynamic_cast<v1::Measurement*>(&message)) {
       drop_what_is_not_finite(*figure);
+      fail_impossible_rate(*figure);
       if (figure->has_timeline()) clean(*figure->mutable_timeline());
-      if (is_clean(*figure)) return;
+      if (is_clean(*figure) && v1::Status_IsValid(figure->status())) return;
     }
+    fail_unknown_status(message);
     std::vector<const FieldDescriptor*> present;
     message.GetReflection()->ListFields(message, &present);
     for (const FieldDescriptor* field : present) clean(message, field);

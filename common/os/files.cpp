@@ -5,13 +5,13 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 
+#include "common/os/draft.h"
 #include "common/text/errors.h"
 #include "common/text/text.h"
 
@@ -67,18 +67,9 @@ Descriptor open_to_write(const fs::path& path, bool append) {
 }
 
 void replace_file(const fs::path& path, std::string_view content, unsigned mode) {
-  const fs::path draft = path.string() + "." + std::to_string(::syscall(SYS_gettid)) + ".tmp";
-  ::unlink(draft.c_str());
-  const Descriptor file = open(draft, O_WRONLY | O_CREAT | O_EXCL, mode);
-  if (!file || !write_all(file.get(), content) || ::fsync(file.get()) != 0 ||
-      ::rename(draft.c_str(), path.c_str()) != 0) {
-    const std::error_code error = last_error();
-    ::unlink(draft.c_str());
-    throw std::system_error(error, "cannot write " + path.string());
-  }
-  // The rename is durable only once its folder is.
-  if (const Descriptor folder = open_to_read(fs::absolute(path).parent_path()))
-    ::fsync(folder.get());
+  const Draft draft(path, mode);
+  draft.append(content);
+  draft.commit();
 }
 
 void replace_owned_file(const fs::path& path, std::string_view content, unsigned mode) {

@@ -4,33 +4,57 @@
 
 #include "common/model/results.h"
 #include "common/os/files.h"
+#include "common/text/text.h"
 #include "common/text/units.h"
 #include "server/agent/log.h"
-#include "server/protocol/frames.h"
+#include "server/agent/state_file.h"
 
 namespace clbench::agent {
 namespace {
 
-// After its first line a file holds framed messages. A run's are its
-// RunInfo and its events; `latest` has one Host.
+using Condition = StateFile::Condition;
+
+// A run's messages are its RunInfo and its events; `latest` has one Host.
 constexpr std::string_view kRunHeader = "clbench-run 1";
-constexpr std::string_view kLatestKind = "clbench-latest ";
 constexpr std::string_view kLatestHeader = "clbench-latest 1";
 
 constexpr std::uint64_t kMaxRunsBytes = 256 * kMiB;
 constexpr std::chrono::seconds kKeepAbsentDevice = std::chrono::days(30);
 
-struct StoredFile {
-  explicit StoredFile(const fs::path& path) : file(os::open_to_read(path)) {
-    os::read_some(file.get(), frames.input);
-    header = frames.input.substr(0, frames.input.find('\n'));
-    frames.input.erase(0, header.size() + 1);
+// A Device for each result, so that damage costs one result at most.
+std::vector<std::string> spares_of(const v1::Host& host) {
+  std::vector<std::string> spares;
+  for (const v1::Device& device : host.devices()) {
+    v1::Device spare = device;
+    for (const v1::BenchmarkResult& result : device.benchmarks()) {
+      spare.clear_benchmarks();
+      *spare.add_benchmarks() = result;
+      spares.push_back(spare.SerializeAsString());
+    }
   }
+  return spares;
+}
 
-  os::Descriptor file;
-  FrameReader frames{file.get()};
-  std::string header;
-};
+v1::Host salvage(const StateFile& file) {
+  v1::Host start;
+  // Parsing keeps what came before the cut, which may lie in the last device that it read.
+  const bool whole = start.ParseFromString(file.stump);
+  if (!whole && !start.devices().empty()) start.mutable_devices()->RemoveLast();
+  v1::Host host;
+  auto& devices = *host.mutable_devices() = start.devices();
+  if (whole && !devices.empty()) return host;
+  for (const std::string& bytes : file.spares) {
+    v1::Device spare;
+    if (!spare.ParseFromString(bytes)) continue;
+    const auto known = std::ranges::find(devices, spare.id(), &v1::Device::id);
+    if (known == devices.end()) {
+      *devices.Add() = std::move(spare);
+    } else {
+      known->mutable_benchmarks()->MergeFrom(spare.benchmarks());
+    }
+  }
+  return host;
+}
 
 int fullness(const v1::BenchmarkResult& result) {
   const bool cancelled = result.status() == v1::STATUS_CANCELLED;
@@ -78,10 +102,9 @@ Store::Store(fs::path folder, std::size_t keep_runs)
     : folder_(std::move(folder)), keep_runs_(keep_runs) {}
 
 void Store::save_run(const StoredRun& run) const {
-  std::string content = std::string(kRunHeader) + "\n" + frame(run.info);
-  for (const std::string& event : run.events) content += frame(event);
-  fs::create_directories(folder_ / "runs");
-  os::replace_file(folder_ / "runs" / (run.info.run_id() + ".run"), content);
+  std::vector<std::string> messages = {run.info.SerializeAsString()};
+  messages.insert(messages.end(), run.events.begin(), run.events.end());
+  write_state_file(folder_ / "runs" / (run.info.run_id() + ".run"), kRunHeader, messages);
   prune();
 }
 
@@ -103,15 +126,19 @@ void Store::prune() const {
 }
 
 std::optional<StoredRun> Store::load_run(const std::string& id) const {
-  StoredFile file(folder_ / "runs" / (id + ".run"));
+  const fs::path path = folder_ / "runs" / (id + ".run");
+  StateFile file = read_state_file(path, kRunHeader);
+  if (file.condition == Condition::kAbsent || file.condition == Condition::kNewer)
+    return std::nullopt;
   StoredRun run;
-  if (file.header != kRunHeader || !file.frames.take(run.info)) return std::nullopt;
-  while (auto event = file.frames.take()) run.events.push_back(std::move(*event));
   v1::RunResponse last;
-  if (run.events.empty() || !last.ParseFromString(run.events.back()) || !last.has_finished()) {
-    log_warning("the stored run " + id + " is damaged");
+  if (file.messages.size() < 2 || !run.info.ParseFromString(file.messages.front()) ||
+      !last.ParseFromString(file.messages.back()) || !last.has_finished()) {
+    log_warning(clean_text(path.string()) + " is damaged or unreadable, and is left out");
     return std::nullopt;
   }
+  run.events = std::move(file.messages);
+  run.events.erase(run.events.begin());
   return run;
 }
 
@@ -119,31 +146,32 @@ std::vector<v1::RunInfo> Store::list_runs() const {
   std::vector<v1::RunInfo> runs;
   for (const fs::path& path : os::list_folder(folder_ / "runs")) {
     if (path.extension() != ".run") continue;
-    StoredFile file(path);
-    if (v1::RunInfo info; file.header == kRunHeader && file.frames.take(info)) runs.push_back(info);
+    if (auto run = load_run(path.stem())) runs.push_back(std::move(run->info));
   }
   return runs;
 }
 
 v1::Host Store::latest() const {
   const fs::path path = folder_ / "latest";
-  StoredFile file(path);
-  if (file.header.starts_with(kLatestKind) && file.header != kLatestHeader) {
+  const StateFile file = read_state_file(path, kLatestHeader);
+  if (file.condition == Condition::kNewer)
     throw std::runtime_error(path.string() + " was written by a newer release of clbench");
-  }
   v1::Host latest;
-  if (os::is_present(path) && (file.header != kLatestHeader || !file.frames.take(latest))) {
-    latest.Clear();
-    latest.add_notes(path.string() + " is damaged or unreadable; the next run replaces it");
-  }
+  if (file.condition == Condition::kAbsent) return latest;
+  if (file.messages.size() == 1 && latest.ParseFromString(file.messages.front())) return latest;
+  latest = salvage(file);
+  latest.add_notes(path.string() +
+                   " is damaged or unreadable, so results may be missing; the "
+                   "next run replaces it");
+  log_warning(latest.notes(0));
   return latest;
 }
 
 void Store::update_latest(const v1::Host& found, const v1::Device& measured) const {
   v1::Host merged = latest();
   merge_latest(found, measured, merged);
-  fs::create_directories(folder_);
-  os::replace_file(folder_ / "latest", std::string(kLatestHeader) + "\n" + frame(merged));
+  write_state_file(folder_ / "latest", kLatestHeader, {merged.SerializeAsString()},
+                   spares_of(merged));
 }
 
 void merge_latest(const v1::Host& found, const v1::Device& measured, v1::Host& latest) {
