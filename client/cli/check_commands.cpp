@@ -30,10 +30,12 @@ struct CheckArguments {
 
 Checked check_history(const Options& options, const Store& store, const CheckArguments& arguments) {
   const auto inventory = chosen_inventory(options);
+  const Seconds max_age = max_age_of(options, arguments.max_age);
   Checked checked(
       analysis::check(store, {.run_id = arguments.run.empty() ? "" : store.resolve(arguments.run),
-                              .max_age = max_age_of(options, arguments.max_age),
-                              .inventory = inventory ? &*inventory : nullptr}));
+                              .max_age = max_age,
+                              .inventory = inventory ? &*inventory : nullptr}),
+      max_age);
   if (arguments.run.empty()) remember_alerts(options, checked.report);
   return checked;
 }

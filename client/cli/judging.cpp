@@ -47,8 +47,7 @@ std::string page_of(const Invocation& call, const history::Store& store, const C
         of_old_run ? latest_after_run(store, check.run_id(), filter) : store.latest(filter).report;
   report.set_run_id(check.run_id());
   html::add_removed_devices(store, filter, check, report);
-  const html::Ageing ageing{of_old_run ? as_of : std::chrono::system_clock::now(),
-                            checked.max_age ? *checked.max_age : max_age_of(call.options, "")};
+  const html::Ageing ageing{of_old_run ? as_of : std::chrono::system_clock::now(), checked.max_age};
   return html::render_page(
       report,
       {&check, html::trends_from(store, html::kFileTrendPoints, filter), checked.figures, ageing});

@@ -19,13 +19,13 @@ inline constexpr const char* kAllAlertsHelp = "List every alert by itself, howev
 
 // A check in words.
 struct Checked {
-  explicit Checked(const analysis::Judgement& judgement)
-      : report(render::check_report(judgement)), figures(judgement.figures) {}
+  Checked(const analysis::Judgement& judgement, Seconds oldest)
+      : report(render::check_report(judgement)), figures(judgement.figures), max_age(oldest) {}
 
   v1::CheckReport report;
   std::vector<analysis::AlertedFigure> figures;
-  // What the check was given, for the page to call the same results stale. Default: client.toml's.
-  std::optional<Seconds> max_age;
+  // What the check was given, for the page to call the same results stale.
+  Seconds max_age;
 };
 
 // The hosts that the shared options name, with what is expected of them; nothing if none are named.

@@ -86,7 +86,7 @@ class Night {
         host.benchmarks = {options_.benchmarks().begin(), options_.benchmarks().end()};
       }
     }
-    return Checked(analysis::check(store_, {.max_age = max_age_, .inventory = &inventory}));
+    return {analysis::check(store_, {.max_age = max_age_, .inventory = &inventory}), max_age_};
   }
 
   // Says whether anything was measured.

@@ -254,17 +254,6 @@ Conditions unpack_conditions(std::string_view bytes) {
                           : std::nullopt};
 }
 
-std::string serialize(const google::protobuf::MessageLite& message) {
-  std::string bytes;
-  {
-    io::StringOutputStream sink(&bytes);
-    io::CodedOutputStream output(&sink);
-    output.SetSerializationDeterministic(true);
-    message.SerializeToCodedStream(&output);
-  }
-  return bytes;
-}
-
 void parse_into(std::string_view bytes, google::protobuf::MessageLite& message) {
   require_intact(message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())));
 }

@@ -7,6 +7,7 @@
 #include "clbench/v1/result.pb.h"
 #include "client/history/damage.h"
 #include "client/history/tracks.h"
+#include "common/model/wire.h"
 
 namespace clbench::history {
 
@@ -42,8 +43,6 @@ Layout to_layout(const v1::BenchmarkResult& result);
 std::string pack_conditions(const v1::Device& device, const v1::BenchmarkResult& result);
 Conditions unpack_conditions(std::string_view bytes);
 
-// Equal messages give equal bytes.
-std::string serialize(const google::protobuf::MessageLite& message);
 void parse_into(std::string_view bytes, google::protobuf::MessageLite& message);
 
 template <typename Message>

@@ -108,7 +108,12 @@ Response Site::get(const std::string& text) {
   } catch (const UsageError& error) {
     return refusal(text, Status::kBadRequest, error.what());
   }
-  if (query.filtered) resolve(query);
+  try {
+    if (query.filtered) resolve(query);
+  } catch (const std::runtime_error& error) {
+    if (target.path != "/") throw;
+    return refusal(text, Status::kServerError, error.what());
+  }
   if (route != nullptr) return route->answer(*this, target, query);
   return error_response(Status::kNotFound,
                         fmt::format("no route '{}'. There are: /, /metrics, /healthz, and under "

@@ -4,6 +4,7 @@
 
 #include "common/model/catalogue.h"
 #include "common/model/cleaning.h"
+#include "common/model/json.h"
 #include "common/text/errors.h"
 
 namespace clbench {
@@ -66,6 +67,12 @@ TEST(CleanMessage, ReachesLabelsAndCutsLongText) {
   EXPECT_EQ(figure.timeline().parts(0).name(), "\uFFFD");
   EXPECT_EQ(figure.status(), v1::STATUS_FAILED);
   EXPECT_FALSE(figure.has_value());
+}
+
+TEST(Json, WritesLabelsInOrder) {
+  v1::Measurement figure;
+  for (const char* name : {"e", "b", "d", "a", "f", "c"}) (*figure.mutable_labels())[name] = "";
+  EXPECT_THAT(to_json(figure), testing::ContainsRegex(R"("a".*"b".*"c".*"d".*"e".*"f")"));
 }
 
 }  // namespace

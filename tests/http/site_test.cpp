@@ -149,7 +149,7 @@ TEST_F(Routes, NameTheCauseOfABadQuery) {
       {"/api/v1/alerts?host=", "no value"},
       {"/api/v1/alerts?host=lab-[1", "no closing ]"},
       {"/metrics?limit=5", "unknown parameter 'limit'"},
-      {"/?device=100%", "%25"},
+      {"/metrics?device=100%", "%25"},
   };
   for (const auto& [target, cause] : cases) {
     const Response response = site_.get(target);
