@@ -18,7 +18,7 @@ using namespace std::string_view_literals;
 
 // A default run of 1,000 devices, indented, takes about a third of this.
 constexpr std::uint64_t kMaxReportBytes = kGiB;
-// Without white space. An agent can send 64 MiB, which is less than this as JSON.
+// Many times a thorough run of sixteen devices.
 constexpr std::uint64_t kMaxHostBytes = 256 * kMiB;
 constexpr std::size_t kMaxReportHosts = 100'000;
 // Far past any Status.

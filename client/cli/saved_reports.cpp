@@ -1,6 +1,7 @@
 #include "client/cli/saved_reports.h"
 
 #include <set>
+#include <utility>
 
 #include "client/cli/report_file.h"
 #include "client/cli/results.h"
@@ -72,32 +73,39 @@ v1::Report read_chosen(const Invocation& call, const std::string& name, const Ta
   return report;
 }
 
-v1::Report whole(const std::function<v1::Report(const TakeHost&)>& read) {
-  google::protobuf::RepeatedPtrField<v1::Host> hosts;
-  v1::Report report = read([&](v1::Host& host) { hosts.Add(std::move(host)); });
-  report.mutable_hosts()->Swap(&hosts);
-  return report;
-}
+// Serialized, a host takes less room than its JSON, and a small part of what it takes unpacked. So
+// a report costs little until it is known to be good.
+struct PackedReport {
+  explicit PackedReport(const std::function<v1::Report(const TakeHost&)>& read)
+      : rest(read([&](const v1::Host& host) { hosts.push_back(host.SerializeAsString()); })) {}
+
+  v1::Report unpacked() && {
+    for (std::string& host : hosts) rest.add_hosts()->ParseFromString(std::exchange(host, {}));
+    return std::move(rest);
+  }
+
+  std::vector<std::string> hosts;
+  v1::Report rest;
+};
 
 }  // namespace
 
 v1::Report read_report(const std::string& name) {
-  return whole([&](const TakeHost& take) { return read_report_file(name, take); });
+  return PackedReport([&](const TakeHost& take) { return read_report_file(name, take); })
+      .unpacked();
 }
 
 v1::Report load_report(const Invocation& call, const std::string& name) {
-  return whole([&](const TakeHost& take) { return read_chosen(call, name, take); });
+  return PackedReport([&](const TakeHost& take) { return read_chosen(call, name, take); })
+      .unpacked();
 }
 
 void show_report(Invocation& call, const std::string& name, bool all_rows) {
   if (call.format != Format::kJson) return print_results(call, load_report(call, name), all_rows);
-  // Nothing is printed until all is known to be good. Serialized, a host takes less than its JSON.
-  std::vector<std::string> hosts;
-  const v1::Report rest = read_chosen(
-      call, name, [&](const v1::Host& host) { hosts.push_back(host.SerializeAsString()); });
+  const PackedReport report([&](const TakeHost& take) { return read_chosen(call, name, take); });
   v1::Host host;
-  print_json(call, rest, hosts.size(), [&](std::size_t index) -> const v1::Host& {
-    host.ParseFromString(hosts[index]);
+  print_json(call, report.rest, report.hosts.size(), [&](std::size_t index) -> const v1::Host& {
+    host.ParseFromString(report.hosts[index]);
     return host;
   });
 }

@@ -205,9 +205,9 @@ void Database::fail() const {
   }
   // Which call failed, and why, is not always known by now.
   const bool broken = number == EIO || number == EROFS || number == ESTALE;
-  throw StoreError(
-      fmt::format("cannot use the history {}: {}", path_.string(), cause),
-      code == SQLITE_FULL || (code == SQLITE_IOERR && !broken) || number == ENOSPC || number == EDQUOT);
+  throw StoreError(fmt::format("cannot use the history {}: {}", path_.string(), cause),
+                   code == SQLITE_FULL || (code == SQLITE_IOERR && !broken) || number == ENOSPC ||
+                       number == EDQUOT);
 }
 
 Transaction::Transaction(Database& database, Kind kind)

@@ -61,9 +61,9 @@ class FullDisk(ClientTest):
             self.assertEqual(json.loads(get("/api/v1/runs"))["total"], len(runs))
             self.assertIn("clbench_", get("/metrics"))
             self.fill()
-            pruned = self.json(0, "history", "prune", "--keep", "1")["runs"]
-            self.assertGreater(pruned, 0)
-            self.assertEqual(json.loads(get("/api/v1/runs"))["total"], len(runs) - pruned)
+            pruned = self.json(0, "history", "prune", "--keep", "1")
+            self.assertGreater(pruned["results"], 0)
+            self.assertEqual(json.loads(get("/api/v1/runs"))["total"], len(runs) - pruned["runs"])
         self.assertGreater(shutil.disk_usage(self.disk).free, 0)
         self.assertEqual(self.json(0, "show"), newest)
         (self.disk / "filler").unlink()
@@ -104,8 +104,11 @@ class FullDisk(ClientTest):
         self.fill()
         self.expect_reading_and_pruning()
 
-    def test_a_released_file_needs_no_migration(self):
+    def test_with_no_room_to_migrate_schema_1(self):
         self.db.write_bytes(lzma.decompress(RELEASED.read_bytes()))
+        # It is too small to have a page to spare, so its results get a long tail.
+        with contextlib.closing(sqlite3.connect(self.db)) as database, database:
+            database.execute("UPDATE details SET rest = rest || zeroblob(20000)")
         self.fill()
         self.expect_reading_and_pruning(check=3)
 
