@@ -98,7 +98,7 @@ void add_compare_commands(Command& root) {
       .example("show --all")
       .example("show lab.json --host lab-03 --format markdown")
       .action(kResultFormats, [arguments, name](Invocation& call) {
-        print_results(call, load_report(call, name->empty() ? "latest" : *name), arguments->all);
+        show_report(call, name->empty() ? "latest" : *name, arguments->all);
         return ExitStatus::kOk;
       });
 }
