@@ -1,7 +1,5 @@
 #include "common/model/results.h"
 
-#include <strings.h>
-
 #include <cmath>
 
 #include "common/text/text.h"
@@ -27,7 +25,7 @@ std::vector<HostedDevice> devices_of(const v1::Report& report) {
 }
 
 bool is_same_host(std::string_view one, std::string_view other) {
-  return one.size() == other.size() && ::strncasecmp(one.data(), other.data(), one.size()) == 0;
+  return one.size() == other.size() && to_lower(one) == to_lower(other);
 }
 
 bool is_chosen_host(const std::vector<std::string>& names, std::string_view name) {

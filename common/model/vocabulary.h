@@ -54,7 +54,7 @@ enum class MetricKind {
   kPlain,
   // It cannot leave [0, 1], so neither may its interval.
   kShare,
-  };
+};
 
 struct Metric {
   const char* name;

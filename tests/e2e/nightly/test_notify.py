@@ -144,7 +144,8 @@ class Notify(unittest.TestCase):
         self.server.status = 500
         self.client(3, "--host", "unix:absent.sock", "--connect-timeout", "1s", "nightly",
                     f"--notify={self.url}")
-        self.assertIn("--notify=http://127.0.0.1", self.client(0, "history", "--format", "csv").stdout)
+        runs = self.client(0, "history", "--format", "csv").stdout
+        self.assertIn("--notify=http://127.0.0.1", runs)
         for file in self.home.glob("clbench/history.db*"):
             self.assertNotIn(b"s3cret", file.read_bytes())
         self.client(2, "run", "--notify", self.url, self.url)
@@ -184,7 +185,8 @@ class Notify(unittest.TestCase):
         self.night("lab-1")
         self.client(3, "check", "--notify", self.url)
         self.client(0, "hosts", "rename", "lab-1", "Old-1")
-        self.assertIn("Old-1", self.client(3, "--host", "old-1", "check", "--notify", self.url).stdout)
+        shown = self.client(3, "--host", "old-1", "check", "--notify", self.url).stdout
+        self.assertIn("Old-1", shown)
         self.client(0, "hosts", "retire", "old-1")
         self.client(0, "check", "--notify", self.url)
         self.assertEqual(self.news(), [[["lab-1"], []], [[], ["lab-1"]]])
