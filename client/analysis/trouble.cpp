@@ -14,7 +14,7 @@ v1::Subject Candidate::subject(const std::string& benchmark) const {
 }
 
 void Candidate::doubt(std::string_view kind, const std::string& benchmark, reason::Doubt why) {
-  doubts.push_back(make_concern(kind, subject(benchmark), device->last_seen, std::move(why)));
+  doubts.push_back(make_concern(kind, subject(benchmark), device->last_seen, why));
 }
 
 std::vector<Night> nights_of(const history::Track& track) {

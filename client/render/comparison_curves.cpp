@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "client/render/change_words.h"
 #include "client/render/sheet.h"
@@ -81,12 +82,12 @@ class Plot {
     }
     // From the right, since the largest size is the headline's.
     double labelled = HUGE_VAL;
-    for (auto size = sizes_.rbegin(); size != sizes_.rend(); ++size) {
-      svg += fmt::format(R"svg(<path class="rule" d="M{:.1f} {}v5"/>)svg", x(*size), kBottom);
-      if (labelled - x(*size) < kLabelWidth) continue;
-      labelled = x(*size);
+    for (const auto size : std::views::reverse(sizes_)) {
+      svg += fmt::format(R"svg(<path class="rule" d="M{:.1f} {}v5"/>)svg", x(size), kBottom);
+      if (labelled - x(size) < kLabelWidth) continue;
+      labelled = x(size);
       svg += fmt::format(R"svg(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)svg",
-                         labelled, kHeight - 6, size_text(*size));
+                         labelled, kHeight - 6, size_text(size));
     }
     return svg;
   }

@@ -77,7 +77,7 @@ class Summary {
   const compare::Movement& movement(std::size_t pair) const { return compared_.movements[pair]; }
 
   std::string host_names(const Items& names) const {
-    const std::string folded = fold_names(names);
+    std::string folded = fold_names(names);
     if (whole_ || display_width(folded) <= kNamesWidth) return folded;
     return counted(names.size(), "host") + ", among them " + names.front();
   }
