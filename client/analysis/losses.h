@@ -16,6 +16,8 @@ inline constexpr std::size_t kLeastNights = 5;
 enum class FigureKind {
   // A rate that the device reaches by itself.
   kKernel,
+  // One that on healthy cards dips by a few percent now and then.
+  kDippingKernel,
   // Several rates of moving data, taken together.
   kFamily,
   // Single figures that depend on the host too. Every program pays the first on every launch.

@@ -77,8 +77,8 @@ TEST(Losses, AFamilyFollowsItsSteadyMembers) {
 
 class Recorded : public testing::TestWithParam<std::string> {};
 
-TEST_P(Recorded, AHealthyCardRaisesAtMostOneAlert) {
-  EXPECT_LE(simulation::replay(simulation::read_recording(GetParam())).size(), 1);
+TEST_P(Recorded, AHealthyCardRaisesNoAlert) {
+  EXPECT_EQ(simulation::replay(simulation::read_recording(GetParam())).size(), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Cards, Recorded, testing::ValuesIn(simulation::recording_names()));
