@@ -52,10 +52,11 @@ std::string post(const std::string& url, const std::string& body, Seconds limit)
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
   set(CURLOPT_TIMEOUT_MS, long{std::chrono::ceil<std::chrono::milliseconds>(limit).count()});
-  if (const CURLcode code = curl_easy_perform(curl.get()); code != CURLE_OK)
-    return curl_easy_strerror(code);
+  const CURLcode code = curl_easy_perform(curl.get());
   long status = 0;
   curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
+  // A server that has said yes has the message, however its answer ends.
+  if (status == 0) return curl_easy_strerror(code);
   return status / 100 == 2 ? "" : fmt::format("the server answered with status {}", status);
 }
 
