@@ -92,7 +92,11 @@ TEST(DecimalComma, ChangesNoOutput) {
   const Outcome made =
       run({"sh", "-c", "localedef -i de_DE -f UTF-8 \"$0\"", locales / "de_DE.UTF-8"});
   if (made.status != 0) GTEST_SKIP() << "localedef cannot make a German locale: " << made.err;
-  const Environment german = {{"LOCPATH", locales.path()}, {"LC_ALL", "de_DE.UTF-8"}};
+  // glibc leaks its copy of LOCPATH when one of libcurl's libraries makes a locale.
+  const std::string leaks = locales.write("leaks", "leak:argz_add_sep\n");
+  const Environment german = {{"LOCPATH", locales.path()},
+                              {"LC_ALL", "de_DE.UTF-8"},
+                              {"LSAN_OPTIONS", "print_suppressions=0:suppressions=" + leaks}};
   ASSERT_EQ(run({"locale", "decimal_point"}, german).out, ",\n");
 
   // The first driver also switches its whole process to that locale, as some do.
