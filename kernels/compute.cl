@@ -28,7 +28,8 @@ typedef EXPAND_AND_PASTE(SCALAR, LANES) number;
 #if defined(NEEDS_FP16) && LANES == 16
 #define TIMES_20(work) _Pragma("unroll 1") for (int turn = 0; turn < 20; ++turn) { work }
 #else
-#define TIMES_20(work) TIMES_16(work) TIMES_4(work)
+// Written out, it would take NVIDIA's driver five times as long to find in its cache.
+#define TIMES_20(work) _Pragma("unroll") for (int turn = 0; turn < 20; ++turn) { work }
 #endif
 
 // A round is 128 multiply-adds on each lane of each chain: 1,024 * LANES in all. The host passes

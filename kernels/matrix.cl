@@ -1,6 +1,7 @@
 // Products of matrices of halves, added to floats. Built with LANES, the floats of one sum that a
 // work-item holds, and with one of these:
 //
+//   WARP_GROUP     128: NVIDIA's wgmma, behind wgmma.cl
 //   MATRIX_DEPTH   4, 8 or 16: NVIDIA's mma.sync, behind mma.cl
 //   INTEL_GROUP    8 or 16, the size of a sub-group: cl_intel_subgroup_matrix_multiply_accumulate
 //   AMD_WAVE       32 for WMMA, 64 for MFMA
@@ -11,7 +12,16 @@
 #define LEFT_PAIR 0x20002000u
 #define RIGHT_PAIR 0x42003C00u
 
-#if defined(MATRIX_DEPTH)
+#if defined(WARP_GROUP)
+
+#define OPERANDS                                              \
+  __local uint tile[TILE_PAIRS] __attribute__((aligned(128))); \
+  const ulong descriptor = describe_tile(tile, right);
+// One product covers all eight chains.
+#define ROUND \
+  BEFORE_PRODUCTS TIMES_4(GROUP_PRODUCT(left, descriptor) GROUP_PRODUCT(left, descriptor)) AFTER_PRODUCTS
+
+#elif defined(MATRIX_DEPTH)
 
 #define OPERANDS const uint pairs[6] = {left, left, left, left, right, right};
 #if MATRIX_DEPTH == 4
@@ -59,6 +69,9 @@
 #endif
 
 #define EACH_CHAIN(work) work(0) work(1) work(2) work(3) work(4) work(5) work(6) work(7)
+#ifndef ROUND
+#define ROUND TIMES_4(EACH_CHAIN(ADD_PRODUCT) EACH_CHAIN(ADD_PRODUCT))
+#endif
 
 // The arguments and the count are those of multiply_add in compute.cl: a round is 8 products on each
 // chain, so 128 multiply-adds on each of its floats, and adds 2 to them.
@@ -76,7 +89,7 @@ __kernel void matrix_products(__global uint* out, uint rounds, int one, uint sta
 #pragma unroll
   for (uint i = 0; i < 8 * LANES; ++i) sums[i] = start + (float)(i / LANES);
   for (uint round = 0; round < rounds; ++round) {
-    TIMES_4(EACH_CHAIN(ADD_PRODUCT) EACH_CHAIN(ADD_PRODUCT))
+    ROUND
   }
   float sum = -8 * LANES * start;
 #pragma unroll

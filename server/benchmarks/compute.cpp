@@ -53,6 +53,13 @@ Kernels int32_kernels(const cl::Device& device) {
   return plain_kernels(device, "-DSCALAR=int", CL_DEVICE_NATIVE_VECTOR_WIDTH_INT);
 }
 
+// How many rounds a work-item does.
+struct Depth {
+  std::uint64_t usual = 32;
+  // In a short sample. The sums must stay within the whole numbers that the type holds.
+  std::uint64_t deep = 128;
+};
+
 struct Arithmetic {
   NumberType label;
   // To be tried in turn.
@@ -60,47 +67,42 @@ struct Arithmetic {
   const char* unit;
   const char* headline = "";
   // Where a device holds its rate steadily, the host's jitter of microseconds sets the spread.
-  int sample_lengths = 1;
+  double sample_lengths = 1;
+  Depth rounds = {};
 };
 
-constexpr auto kPlainTypes =
-    std::to_array<Arithmetic>({{NumberType::kFp32, fp32_kernels, unit::kFlops, "Peak fp32", 2},
-                               {NumberType::kFp64, fp64_kernels, unit::kFlops, "Peak fp64"},
-                               {NumberType::kFp16, fp16_kernels, unit::kFlops},
-                               {NumberType::kInt32, int32_kernels, unit::kOps}});
+constexpr auto kPlainTypes = std::to_array<Arithmetic>(
+    {{NumberType::kFp32, fp32_kernels, unit::kFlops, "Peak fp32", 2},
+     {NumberType::kFp64, fp64_kernels, unit::kFlops, "Peak fp64"},
+     {.label = NumberType::kFp16, .kernels = fp16_kernels, .unit = unit::kFlops, .rounds{32, 64}},
+     {NumberType::kInt32, int32_kernels, unit::kOps}});
 
 // These rest on vendors' own instructions, which a compiler may not survive. The matrix units come
-// last, since they draw the most power and might lower the clock.
-constexpr auto kSpecialTypes =
-    std::to_array<Arithmetic>({{NumberType::kInt8, dot_product_kernels, unit::kOps},
-                               {NumberType::kMatrixFp16, matrix_kernels, unit::kFlops}});
+// last, since they draw the most power and might lower the clock. Their rounds are the shortest.
+constexpr auto kSpecialTypes = std::to_array<Arithmetic>(
+    {{NumberType::kInt8, dot_product_kernels, unit::kOps, "", 1, {32, 64}},
+     {NumberType::kMatrixFp16, matrix_kernels, unit::kFlops, "", 0.5, {128, 128}}});
 
 // These follow kernels/compute.cl.
 constexpr std::uint64_t kOperationsPerRound = 2 * 1024;
 constexpr Word kSumAtStart = 0 + 1 + 2 + 3 + 4 + 5 + 6 + 7;
 constexpr Word kGainPerRound = 8 * 2;
-// These keep every value within the whole numbers that a half holds.
+// Keeps the values small.
 constexpr Word kStartMask = 31;
-constexpr std::uint64_t kMostRounds = 32;
 
-constexpr std::size_t kWavesPerLeadIn = 16;
+constexpr std::uint64_t kWavesPerLeadIn = 16;
+constexpr std::uint64_t kFewestWavesForLeadIn = 8;
 
 // A kernel's first and last waves leave part of the device idle, so longer samples read truer.
-// One that has both `enough` time and so many waves gains next to nothing by being longer.
-constexpr std::uint64_t kEnoughWaves = 128;
+// The `brief` one is taken if it proves as good.
 struct SampleLength {
-  Seconds longest;
-  Seconds enough;
+  Seconds full;
+  Seconds brief;
 };
 
-// On an H100 or H200, a sample's fixed cost is under 17 microseconds: 0.2% of 8 ms.
 SampleLength sample_length(const Bench& bench, const Arithmetic& type) {
-  return {type.sample_lengths * bench.by_profile<Seconds>(3ms, 16ms, 40ms),
-          bench.by_profile<Seconds>(8ms, 8ms, 80ms)};
-}
-
-cl::Kernel build(Session& session, const ComputeKernel& code) {
-  return session.kernel(code.source, code.name, code.options);
+  const Seconds full = type.sample_lengths * bench.by_profile<Seconds>(3ms, 16ms, 40ms);
+  return {full, std::min(full, bench.by_profile<Seconds>(full, 4ms, full))};
 }
 
 // A driver may list an extension that its compiler lacks.
@@ -108,7 +110,7 @@ std::pair<ComputeKernel, cl::Kernel> first_that_builds(Session& session, const K
   std::string refusal;
   for (const ComputeKernel& code : all) {
     try {
-      return {code, build(session, code)};
+      if (const std::optional<cl::Kernel> kernel = build(session, code)) return {code, *kernel};
     } catch (const cl::BuildError&) {
       if (code.feature.empty()) throw;
       if (refusal.empty()) refusal = code.feature + ": " + current_fault().what();
@@ -119,42 +121,83 @@ std::pair<ComputeKernel, cl::Kernel> first_that_builds(Session& session, const K
   throw refused("the compiler refuses " + refusal);
 }
 
-Samples operation_rates(Workspace& workspace, const Arithmetic& type, SampleLength length) {
-  Session& session = workspace.session();
-  ComputeKernel code{};
-  cl::Kernel kernel;
-  std::tie(code, kernel) = first_that_builds(session, type.kernels(session.device()));
-  const std::size_t group = session.group_size(kernel, session.is_cpu() ? 16 : 256);
-  // Work comes in whole waves, so that no compute unit idles at the end. Their number is tuned.
-  const std::size_t wave = group * session.compute_units();
+// One kernel's work. An amount is a number of waves times the rounds of each work-item.
+class Load {
+ public:
+  Load(Workspace& workspace, cl_uint lanes, cl::Kernel kernel)
+      : workspace_(workspace),
+        session_(workspace.session()),
+        lanes_(lanes),
+        kernel_(std::move(kernel)),
+        group_(session_.group_size(kernel_, session_.is_cpu() ? 16 : 256)),
+        // Work comes in whole waves, so that no compute unit idles at the end.
+        wave_(group_ * session_.compute_units()) {}
 
-  std::uint64_t rounds = 1;
-  std::size_t items = 0;
-  std::optional<OutputCheck> check;
+  std::uint64_t most_waves() const {
+    return std::max<std::uint64_t>(1, words_in(largest_device_buffer(session_.limits())) / wave_);
+  }
+  std::uint64_t operations_per_amount() const { return wave_ * lanes_ * kOperationsPerRound; }
+
   // Work-items first get longer, and then more numerous.
-  const auto resize = [&](std::uint64_t amount) {
-    rounds = std::min(amount, kMostRounds);
-    if (const std::size_t wanted = amount / rounds * wave; std::exchange(items, wanted) != wanted) {
-      check.emplace(workspace.kernel_output(items * sizeof(Word)), 0, items);
-    }
-    set_arguments(kernel, check->buffer(), static_cast<Word>(rounds), cl_int{1}, kStartMask,
-                  static_cast<Word>(code.lanes * (kSumAtStart + kGainPerRound * rounds)));
-  };
-  const auto time = [&](std::size_t lead_in) {
-    return time_behind_lead_in(session, lead_in, items, [&](std::uint64_t count) {
-      return launch(session.queue(), kernel, count, group);
-    });
-  };
+  void resize(std::uint64_t amount, std::uint64_t most_rounds) {
+    rounds_ = std::min(amount, most_rounds);
+    waves_ = amount / rounds_;
+    const Bytes size = waves_ * wave_ * sizeof(Word);
+    if (!output_ || output_->size() < size) output_ = workspace_.kernel_output(size);
+    set_arguments(kernel_, output_->buffer(), static_cast<Word>(rounds_), cl_int{1}, kStartMask,
+                  static_cast<Word>(lanes_ * (kSumAtStart + kGainPerRound * rounds_)));
+  }
 
-  const std::uint64_t most =
-      kMostRounds *
-      std::max<std::uint64_t>(1, words_in(largest_device_buffer(session.limits())) / wave);
+  OutputCheck check() const { return {output_, 0, waves_ * wave_}; }
+  Seconds time_alone() { return time(0); }
+  // Amount a second.
+  double pace() {
+    const std::uint64_t lead_in = std::max<std::uint64_t>(1, waves_ / kWavesPerLeadIn);
+    return rate(amount(), time(waves_ < kFewestWavesForLeadIn ? 0 : lead_in));
+  }
+  std::uint64_t amount() const { return waves_ * rounds_; }
+
+ private:
+  Seconds time(std::uint64_t lead_in) {
+    return time_behind_lead_in(session_, lead_in, waves_, [&](std::uint64_t waves) {
+      return launch(session_.queue(), kernel_, waves * wave_, group_);
+    });
+  }
+
+  Workspace& workspace_;
+  Session& session_;
+  cl_uint lanes_;
+  cl::Kernel kernel_;
+  std::size_t group_;
+  std::size_t wave_;
+  std::uint64_t rounds_ = 1;
+  std::uint64_t waves_ = 0;
+  std::shared_ptr<DeviceMemory> output_;
+};
+
+// What a launch's start and end cost is the same at any length. So once twice the amount is hardly
+// faster, no longer sample would gain more than that difference. Leaves the load at that amount.
+bool settles_early(Load& load, std::uint64_t least, std::uint64_t most, std::uint64_t rounds) {
+  constexpr double kSlight = 0.004;
+  if (least > most || least / 2 / rounds < kFewestWavesForLeadIn) return false;
+  load.resize(least / 2, rounds);
+  double shorter = load.pace();
+  for (std::uint64_t amount = least; amount <= most; amount *= 2) {
+    load.resize(amount, rounds);
+    const double longer = load.pace();
+    if (std::abs(longer / std::exchange(shorter, longer) - 1) < kSlight) return true;
+  }
+  return false;
+}
+
+void tune(Load& load, Depth rounds, SampleLength length, bool on_cpu) {
+  const std::uint64_t most = rounds.usual * load.most_waves();
   // A short trial tells the rate well enough to choose among powers of two.
   double pace = 0;
-  tune_amount(std::min(length.longest, length.enough) / 4, most, [&](std::uint64_t amount) {
-    resize(amount);
-    const Seconds taken = time(/*lead_in=*/0);
-    pace = std::max(pace, rate(items / wave * rounds, taken));
+  tune_amount((on_cpu ? length.full : length.brief) / 4, most, [&](std::uint64_t amount) {
+    load.resize(amount, Depth().usual);
+    const Seconds taken = load.time_alone();
+    pace = std::max(pace, rate(load.amount(), taken));
     return taken;
   });
   // The nearest power of two, so that every run does the same work and has the same last wave.
@@ -162,14 +205,22 @@ Samples operation_rates(Workspace& workspace, const Arithmetic& type, SampleLeng
     const double amount = std::clamp(1.4 * pace * span.count(), 1.0, static_cast<double>(most));
     return std::bit_floor(static_cast<std::uint64_t>(amount));
   };
-  resize(std::min(amount_in(length.longest),
-                  std::max(amount_in(length.enough), kEnoughWaves * kMostRounds)));
-  const std::size_t lead_in = items / wave / kWavesPerLeadIn * wave;
-  const std::uint64_t operations = items * rounds * code.lanes * kOperationsPerRound;
+  const std::uint64_t full = amount_in(length.full);
+  if (on_cpu || !settles_early(load, amount_in(length.brief), full / 2, rounds.deep))
+    load.resize(full, rounds.usual);
+}
+
+Samples operation_rates(Workspace& workspace, const Arithmetic& type, SampleLength length) {
+  Session& session = workspace.session();
+  const auto [code, kernel] = first_that_builds(session, type.kernels(session.device()));
+  Load load(workspace, code.lanes, kernel);
+  tune(load, type.rounds, length, session.is_cpu());
+  OutputCheck check = load.check();
   Variant details;
   if (code.source != kernels::compute_cl) details = {Label(kThrough, code.feature)};
-  for (;;)
-    co_yield Reading(rate(operations, check->around([&] { return time(lead_in); })), details);
+  const auto operations = static_cast<double>(load.operations_per_amount());
+  co_yield kWarmedUp;
+  for (;;) co_yield Reading(operations * check.around([&] { return load.pace(); }), details);
 }
 
 Figure figure_of(const Arithmetic& type) {

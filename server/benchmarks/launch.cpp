@@ -66,6 +66,7 @@ Samples sustained(Session& session) {
     return time_of([&] { launch(queue, kernel, 1, 1, count).wait(); });
   };
   const std::uint64_t count = tune_amount(2ms, 4096, time_launches);
+  co_yield kWarmedUp;
   for (;;) co_yield rate(count, time_launches(count));
 }
 
@@ -84,6 +85,7 @@ Samples empty_items(Session& session, std::size_t group) {
   };
   // Stays within what a 32-bit device can count.
   const std::uint64_t groups = tune_amount(2ms, (std::uint64_t{1} << 30) / group, time_groups);
+  co_yield kWarmedUp;
   for (;;) {
     const double items = rate(groups * group, time_groups(groups));
     co_yield Sample(items, kBytesPerCopiedItem * items);
@@ -122,6 +124,7 @@ Samples offset_copy_rates(Workspace& workspace, Bytes size, std::size_t group, s
   const std::uint64_t groups = std::min(length.groups, (words - offset) / group);
   kernel.setArg(2, static_cast<Word>(offset));
   OutputCheck check(output, offset, offset + groups * group);
+  co_yield kWarmedUp;
   for (;;) {
     const Seconds taken = check.around([&] { return time(groups, length.launches); });
     co_yield kBytesPerCopiedItem* rate(groups * group * length.launches, taken);

@@ -1,5 +1,6 @@
 // How fast can a kernel read and write memory, and how long does one load take?
 #include <bit>
+#include <limits>
 #include <numeric>
 #include <optional>
 
@@ -28,6 +29,7 @@ constexpr std::uint64_t kLinksPerRound = 16;
 constexpr Seconds kShortSample = 2.5ms;
 // Enough to tell a link's rate from memory's, and these figures are in every default run.
 constexpr Seconds kHostSample = 0.5ms;
+constexpr Bytes kEndless = std::numeric_limits<Bytes>::max();
 
 cl::Kernel memory_kernel(Session& session, const char* name) {
   std::string options = session.is_cpu() ? "-DCONTIGUOUS" : "";
@@ -56,8 +58,10 @@ class Sweep {
     return sums;
   }
 
-  void tune(Seconds sample_time) {
-    count_ = tune_amount(sample_time, 64, std::bind_front(&Sweep::time_launches, this, 0));
+  // Behind a lead-in, a sample that has moved `enough` bytes gains nothing by being longer.
+  void tune(Seconds sample_time, Bytes enough = kEndless) {
+    const std::uint64_t most = std::clamp<std::uint64_t>(enough / moved(), 2, 64);
+    count_ = tune_amount(sample_time, most, std::bind_front(&Sweep::time_launches, this, 0));
   }
 
   double verified_rate(Check& check) {
@@ -65,11 +69,12 @@ class Sweep {
     const std::uint64_t lead_in = launches > 1 ? 1 : 0;
     // The read stores all of its sums only when they are all checked.
     if (access_ == Access::kRead) kernel_.setArg(2, Word{check.next_is_full() ? 1U : 0U});
-    const Bytes moved = access_ == Access::kCopy ? 2 * size_ : size_;
-    return rate(launches * moved, check.around([&] { return time_launches(lead_in, launches); }));
+    return rate(launches * moved(), check.around([&] { return time_launches(lead_in, launches); }));
   }
 
  private:
+  Bytes moved() const { return access_ == Access::kCopy ? 2 * size_ : size_; }
+
   Seconds time_launches(std::uint64_t lead_in, std::uint64_t count) {
     return time_behind_lead_in(session_, lead_in, count, [&](std::uint64_t launches) {
       return launch(session_.queue(), kernel_, items(), group_, launches);
@@ -84,7 +89,7 @@ class Sweep {
   std::uint64_t count_ = 1;
 };
 
-Samples global_rates(Workspace& workspace, Access access, Bytes size, Seconds sample_time) {
+Samples global_rates(const Bench& bench, Workspace& workspace, Access access, Bytes size) {
   Sweep sweep(workspace.session(), access, size);
   const auto buffer = workspace.device_for_kernels(size);
   std::shared_ptr<DeviceMemory> output = buffer;
@@ -99,7 +104,8 @@ Samples global_rates(Workspace& workspace, Access access, Bytes size, Seconds sa
     set_arguments(sweep.kernel(), output->buffer());
   }
   OutputCheck check(output, 0, access == Access::kRead ? sweep.items() : words_in(size));
-  sweep.tune(sample_time);
+  sweep.tune(kShortSample * bench.by_profile(1, 2, 2),
+             bench.by_profile(4 * kGiB, 8 * kGiB, kEndless));
   for (;;) co_yield sweep.verified_rate(check);
 }
 
@@ -215,6 +221,7 @@ Samples local_rates(Bench& bench, Workspace& workspace) {
   const std::uint64_t groups = tiles > 1 ? tune_width(guess, most, tiles / 2, time_tiles) : guess;
   if (groups != guess) tiles = tune_tiles(groups);
   OutputCheck check(output, 0, groups * group);
+  co_yield kWarmedUp;
   for (;;) {
     co_yield rate(groups * group * tiles * kTileSize,
                   check.around([&] { return time_tiles(groups, tiles); }));
@@ -246,10 +253,18 @@ Samples load_times(Workspace& workspace, Bytes size) {
                   position());
     return time_of([&] { launch(queue, chase, 1, 1).wait(); });
   };
-  const std::uint64_t rounds = tune_amount(1.5ms, kMostLoopTurns, follow);
+  constexpr Seconds kSample = 1.5ms;
+  std::uint64_t rounds = tune_amount(kSample, kMostLoopTurns, follow);
+  // A launch starts with its nearest cache empty. That weighs more in tuning's short trials.
+  if (rounds * kLinksPerRound > lines) {
+    const double longer =
+        static_cast<double>(rounds) * std::clamp(kSample / follow(rounds), 1.0, 1.5);
+    rounds = std::min(static_cast<std::uint64_t>(longer), kMostLoopTurns);
+  }
   // One lap brings a set into the cache that can hold it. None holds the largest sets.
   constexpr Bytes kLargestCache = 64 * kMiB;
   while (size <= kLargestCache && followed < lines) follow(rounds);
+  co_yield kWarmedUp;
   for (;;) co_yield check.around([&] { return follow(rounds); }) / (rounds * kLinksPerRound);
 }
 
@@ -266,12 +281,11 @@ Bytes streaming_size(const Bench& bench, const Session& session) {
 void run_memory(Bench& bench, Workspace& workspace) {
   if (workspace.session().limits().unified) workspace.release_host_memory();
   const Bytes size = bench.device_sizes({streaming_size(bench, workspace.session())}).front();
-  const Seconds sample_time = kShortSample * bench.by_profile(1, 2, 2);
   for (const Access access : {Access::kRead, Access::kWrite, Access::kCopy}) {
     const std::string title =
         headline_if(access != Access::kWrite, "Global " + Label(access).value);
     bench.measure({kMemoryBandwidth, {Space::kGlobal, access, kSize(size)}, title},
-                  global_rates(workspace, access, size, sample_time));
+                  global_rates(bench, workspace, access, size));
   }
   bench.measure({kMemoryBandwidth, {Space::kLocal, Access::kRead, kSize(kTileSize)}},
                 local_rates(bench, workspace));

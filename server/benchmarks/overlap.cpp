@@ -26,6 +26,7 @@ Samples call_times(Workspace& workspace, Route route, Blocking blocking) {
     const Seconds in_all = watch.elapsed();
     return Sample(in_call, in_all, in_call / in_all);
   };
+  if (route.needs_second_warm_up()) copy.around(call);
   for (;;) co_yield copy.around(call);
 }
 
@@ -63,20 +64,28 @@ void measure_calls(Bench& bench, Workspace& workspace) {
 // Under a millisecond, the round trips that `together` saves would pass for an overlap.
 constexpr Seconds kShortestPart = 1.4ms;
 
-// A copy, repeated until it lasts long enough.
+// How many copies last long enough, and how long that is. No time, until it has been measured.
+struct Pace {
+  std::size_t repeats = 1;
+  Seconds duration{};
+};
+
+// A copy, repeated until it lasts long enough. A route's variants share the search for its pace.
 class Transfer {
  public:
-  Transfer(Workspace& workspace, const Route& route, cl::CommandQueue queue)
-      : copy_(workspace, route), queue_(std::move(queue)) {
-    duration_ = std::min(time_alone(), time_alone());
-    while (duration_ < kShortestPart) {
-      repeats_ = static_cast<std::size_t>(
-          std::ceil(static_cast<double>(repeats_) * std::min(16.0, kShortestPart / duration_)));
-      duration_ = std::min(time_alone(), time_alone());
+  Transfer(Workspace& workspace, const Route& route, cl::CommandQueue queue, Pace& shared)
+      : copy_(workspace, route), queue_(std::move(queue)), pace_(shared) {
+    if (route.needs_second_warm_up()) copy_.time(queue_);
+    if (pace_.duration == 0s) pace_.duration = std::min(time_alone(), time_alone());
+    while (pace_.duration < kShortestPart) {
+      pace_.repeats = static_cast<std::size_t>(std::ceil(
+          static_cast<double>(pace_.repeats) * std::min(16.0, kShortestPart / pace_.duration)));
+      pace_.duration = std::min(time_alone(), time_alone());
     }
+    shared = pace_;
   }
 
-  Seconds duration() const { return duration_; }
+  Seconds duration() const { return pace_.duration; }
   Seconds time_alone() {
     return time_between([] {}, [] {}, true);
   }
@@ -85,7 +94,7 @@ class Transfer {
   Seconds time_between(const std::function<void()>& before, const std::function<void()>& meanwhile,
                        bool flush) {
     return copy_.around([&] {
-      std::vector<cl::Event> copies(repeats_);
+      std::vector<cl::Event> copies(pace_.repeats);
       return time_of([&] {
         before();
         for (cl::Event& event : copies) event = copy_.enqueue(queue_);
@@ -99,8 +108,7 @@ class Transfer {
  private:
   CheckedCopy copy_;
   cl::CommandQueue queue_;
-  std::size_t repeats_ = 1;
-  Seconds duration_{};
+  Pace pace_;
 };
 
 // Each sample times a transfer alone, other work alone, and both together:
@@ -121,25 +129,30 @@ Reading overlap(Seconds transfer, const char* work_name, Seconds work, Seconds t
   return reading;
 }
 
-Samples beside_host_work(Workspace& workspace, Route route, Flush flush) {
-  Transfer transfer(workspace, route, workspace.session().queue());
+Samples beside_host_work(Workspace& workspace, Route route, Flush flush, Pace& pace) {
+  Transfer transfer(workspace, route, workspace.session().queue(), pace);
   const auto time_work = [](std::uint64_t amount) { return time_of([=] { host_work(amount); }); };
   const std::uint64_t amount = tune_amount(transfer.duration(), std::uint64_t{1} << 24, time_work);
+  const auto time_together = [&] {
+    return transfer.time_between([] {}, [&] { host_work(amount); }, flush == Flush::kYes);
+  };
+  time_together();
+  co_yield kWarmedUp;
   for (;;) {
     const Seconds alone = transfer.time_alone();
     const Seconds work = time_work(amount);
-    const Seconds together =
-        transfer.time_between([] {}, [&] { host_work(amount); }, flush == Flush::kYes);
-    co_yield overlap(alone, "host work", work, together);
+    co_yield overlap(alone, "host work", work, time_together());
   }
 }
 
-Samples beside_kernel(Workspace& workspace, Route route, Queues queues) {
+Samples beside_kernel(Workspace& workspace, Route route, Queues queues, Pace& in_order) {
   Session& session = workspace.session();
   const cl::CommandQueue& copy_queue =
       queues == Queues::kOutOfOrder ? session.out_of_order_queue() : session.queue();
   const cl::CommandQueue& kernel_queue = queues == Queues::kTwo ? session.queue(1) : copy_queue;
-  Transfer transfer(workspace, route, copy_queue);
+  Pace out_of_order;
+  Transfer transfer(workspace, route, copy_queue,
+                    queues == Queues::kOutOfOrder ? out_of_order : in_order);
   Spin spin(workspace, transfer.duration());
   const auto time_together = [&] {
     // The kernel goes first, so that a transfer whose call blocks can still hide behind it.
@@ -150,6 +163,8 @@ Samples beside_kernel(Workspace& workspace, Route route, Queues queues) {
     };
     return transfer.time_between(start_kernel, [&] { kernel.wait(); }, true);
   };
+  spin.check().around(time_together);
+  co_yield kWarmedUp;
   for (;;) {
     const Seconds alone = transfer.time_alone();
     const Seconds work = spin.time(kernel_queue);
@@ -168,17 +183,18 @@ void measure_side_by_side(Bench& bench, Workspace& workspace, Bytes size, bool i
       // The other routes get only the likeliest variants, unless all are asked for.
       const bool all = route.is_pinned_upload() || bench.full_matrix();
       if (!all && direction == Direction::kToHost && quick) continue;
+      Pace pace;
       for (const Flush flush : {Flush::kYes, Flush::kNo}) {
         if (!all && flush == Flush::kNo) continue;
         bench.measure({kHostOverlap, route.variant().with({flush}),
                        headline_if(shown && flush == Flush::kYes, "Overlap with host")},
-                      beside_host_work(workspace, route, flush));
+                      beside_host_work(workspace, route, flush, pace));
       }
       for (const Queues queues : {Queues::kOne, Queues::kTwo, Queues::kOutOfOrder}) {
         if (!all && (queues != Queues::kTwo || quick)) continue;
         bench.measure({kComputeOverlap, route.variant().with({queues}),
                        headline_if(shown && queues == Queues::kTwo, "Overlap with kernel")},
-                      beside_kernel(workspace, route, queues));
+                      beside_kernel(workspace, route, queues, pace));
       }
     }
   }
@@ -269,9 +285,14 @@ Samples pipeline_times(const Bench& bench, Workspace& workspace, Bytes size) {
   }
 
   const Variant details{kChunks(best.size())};
-  for (bool first = true;; first = false) {
-    const Seconds serial = time(whole, first);
-    const Seconds chunked = time(best, first);
+  time(whole, true);
+  time(best, true);
+  // See Route::needs_second_warm_up().
+  time(best, false);
+  co_yield kWarmedUp;
+  for (;;) {
+    const Seconds serial = time(whole, false);
+    const Seconds chunked = time(best, false);
     co_yield Sample(Reading(serial / chunked, details), serial, Reading(chunked.count(), details));
   }
 }

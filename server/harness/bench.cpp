@@ -16,9 +16,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A headline's budget, in those of other variants.
-constexpr double kHeadlineWeight = 5;
-
 v1::Measurement blank(const Figure& figure) {
   v1::Measurement measurement;
   measurement.set_metric(figure.metric.name);
@@ -155,24 +152,29 @@ bool Bench::overdue() const {
   return HostClock::now() - started_ > by_profile<Seconds>(1s, 4s, 300s);
 }
 
+// With only a few variants asked for, there is time to measure them well.
 Seconds Bench::variant_budget() const {
-  // With only a few variants asked for, there is time to measure them well.
-  const double attention = options_.where().empty() ? 1 : 8;
-  return by_profile<Seconds>(2ms, 10ms, 250ms) * attention;
+  return options_.where().empty() ? by_profile<Seconds>(1ms, 3ms, 250ms)
+                                  : by_profile<Seconds>(16ms, 80ms, 2s);
+}
+
+Seconds Bench::headline_budget() const {
+  return options_.where().empty() ? by_profile<Seconds>(10ms, 50ms, 1250ms) : 5 * variant_budget();
 }
 
 StoppingRule Bench::stopping_rule(const std::vector<Sampling>& group) const {
   constexpr double kLeastShareOfBudget = 0.25;
   const bool late = overdue();
-  StoppingRule rule{by_profile<std::size_t>(3, late ? 3 : 5, 7)};
+  StoppingRule rule{by_profile<std::size_t>(3, 3, 7)};
   for (const Sampling& sampling : group) {
     const bool headline = sampling.has_headline();
     if (sampling.fault || (late && !headline)) continue;
     if (headline && by_profile(false, true, true)) {
       rule.fewest_samples = std::max(rule.fewest_samples, kFewestForRanks);
     }
-    rule.shortest += kLeastShareOfBudget * variant_budget() * (headline ? kHeadlineWeight : 1);
+    rule.shortest += kLeastShareOfBudget * (headline ? headline_budget() : variant_budget());
     rule.budget += variant_budget();
+    if (!headline) rule.patience += by_profile<Seconds>(0ms, 25ms, 0ms);
   }
   return rule;
 }
@@ -192,19 +194,18 @@ std::optional<Fault> Bench::step(const std::string& name, const std::function<vo
 void Bench::sample(std::vector<Sampling>& group) {
   for (Sampling& sampling : group) {
     reporter_.begin(sampling.name);
-    // The first sample sets up, warms up, and is the one that gets verified in full.
     sampling.fault = step(sampling.name, [&] { sampling.trial->samples.next(); });
   }
   if (group.size() > 1) reporter_.begin(group.front().name + " and its siblings");
   const StoppingRule rule = stopping_rule(group);
   const Stopwatch watch;
-  bool tight = false;
-  std::size_t look = next_look(0);
-  for (std::size_t taken = 0; wants_more(rule, taken, watch.elapsed(), tight);) {
+  Precision least = Precision::kRough;
+  std::size_t look = rule.fewest_samples;
+  for (std::size_t taken = 0; wants_more(rule, taken, watch.elapsed(), least);) {
     for (Sampling& sampling : group) take(sampling);
     if (++taken == look) {
-      tight =
-          std::ranges::all_of(group, [&](const Sampling& one) { return one.tight(tolerance()); });
+      least = Precision::kTight;
+      for (const Sampling& one : group) least = std::min(least, one.precision(tolerance()));
       look = next_look(taken);
     }
   }
@@ -215,23 +216,21 @@ void Bench::take(Sampling& sampling) {
   if (!sampling.fault) sampling.fault = step(sampling.name, [&] { sampling.take(); });
 }
 
-// A sibling keeps its turn, so that drift still cancels in their ratio, unless it would take most
-// of the time: a ratio that far from 1 does not turn on drift.
+// A sibling keeps an occasional turn, so that drift still cancels in their ratio, unless it would
+// take most of the time: a ratio that far from 1 does not turn on drift.
 void Bench::narrow(Sampling& loose, std::vector<Sampling>& group) {
   constexpr double kDearestSibling = 2;
-  std::vector<Sampling*> turns;
-  for (Sampling& sampling : group) {
-    if (sampling.cost() <= kDearestSibling * loose.cost()) turns.push_back(&sampling);
-  }
-  const Seconds budget = kHeadlineWeight * variant_budget();
-  const NarrowingRule rule{tolerance(), budget, budget * (overdue() ? 1 : by_profile(1, 3, 1))};
-  for (;;) {
-    Seconds spent{0};
-    for (const Sampling* sampling : turns) spent += sampling->spent;
-    const std::size_t further = loose.further_samples(rule, spent);
-    if (further == 0) return;
+  constexpr std::size_t kSamplesPerSibling = 5;
+  const Seconds budget = by_profile(0.5, 1.0, 1.0) * headline_budget();
+  const double reach = by_profile(0, overdue() ? 0 : 2, 0);
+  const NarrowingRule rule{tolerance(), budget, reach * budget, 2 * reach * budget};
+  for (std::size_t taken = 0; const std::size_t further = loose.further_samples(rule);) {
     for (std::size_t i = 0; i < further; ++i) {
-      for (Sampling* sampling : turns) take(*sampling);
+      take(loose);
+      if (++taken % kSamplesPerSibling != 0) continue;
+      for (Sampling& sibling : group) {
+        if (&sibling != &loose && sibling.cost() <= kDearestSibling * loose.cost()) take(sibling);
+      }
     }
   }
 }

@@ -51,6 +51,10 @@ struct Sample {
   std::vector<Reading> readings;
 };
 
+// The first sample is not counted: it sets up and warms up. Work that its own tuning has warmed up
+// yields this in its place.
+inline const Sample kWarmedUp;
+
 // A function that returns this sets up its work, and then yields a sample after each repeat of it,
 // for ever. It starts only if a figure is wanted, and may throw a Fault at any point.
 using Samples = Generator<Sample>;
@@ -151,6 +155,7 @@ class Bench {
   std::vector<Bytes> fit(const std::vector<Bytes>& steps, const SizeLimit& limit);
   bool overdue() const;
   Seconds variant_budget() const;
+  Seconds headline_budget() const;
   StoppingRule stopping_rule(const std::vector<Sampling>& group) const;
   std::optional<Fault> step(const std::string& name, const std::function<void()>& work);
   void sample(std::vector<Sampling>& group);

@@ -8,6 +8,11 @@ CopyCheck::CopyCheck(Workspace& workspace, std::shared_ptr<PatternMemory> from,
                      std::shared_ptr<PatternMemory> to, Bytes size)
     : workspace_(workspace), from_(std::move(from)), to_(std::move(to)), count_(words_in(size)) {}
 
+void CopyCheck::prepare_for_trials() {
+  from_->hold_pattern(count_);
+  to_->forget();
+}
+
 void CopyCheck::before() {
   if (next_is_full()) {
     from_->hold_pattern(count_);
@@ -50,6 +55,7 @@ Seconds CheckedCopy::time(const cl::CommandQueue& queue) {
 
 Samples copy_times(Workspace& workspace, Route route) {
   CheckedCopy copy(workspace, route);
+  if (route.needs_second_warm_up()) copy.time(workspace.session().queue());
   for (;;) co_yield copy.time(workspace.session().queue());
 }
 

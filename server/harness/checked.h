@@ -21,6 +21,9 @@ struct Route {
   bool is_pinned_upload() const {
     return direction == Direction::kToDevice && memory == Memory::kPinned;
   }
+  // A full check leaves a destination on the host in the cores' caches, and the next copy may take
+  // twice as long for it. Most of a large one does not fit there.
+  bool needs_second_warm_up() const { return direction == Direction::kToHost && size < 128 * kMiB; }
 };
 
 class Check {
@@ -51,6 +54,9 @@ class CopyCheck : public Check {
  public:
   CopyCheck(Workspace& workspace, std::shared_ptr<PatternMemory> from,
             std::shared_ptr<PatternMemory> to, Bytes size);
+
+  // For copies outside around() that only tune the work, and are not counted.
+  void prepare_for_trials();
 
  private:
   void before() override;

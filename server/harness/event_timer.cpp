@@ -30,6 +30,7 @@ TimedCommand least_disturbed(const Generator<TimedCommand>& commands, int tries)
 Samples agreements(Generator<TimedCommand> commands, std::optional<Fault>& refusal) try {
   if (least_disturbed(commands, 3).host < kShortestCheckable)
     throw unsupported("the command is too short to check a timer against");
+  co_yield kWarmedUp;
   for (;;) {
     const TimedCommand timed = least_disturbed(commands, 2);
     co_yield signed_event_time(timed.event, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END) /

@@ -40,21 +40,22 @@ bool Sampling::has_headline() const {
                              [](const Figure& figure) { return !figure.headline.empty(); });
 }
 
-bool Sampling::tight(double tolerance) const {
+Precision Sampling::precision(double tolerance) const {
   for (std::size_t i = 0; !fault && i < records.size(); ++i) {
-    const double floor = tolerance_floor(trial->figures[i].metric);
-    if (!is_tight(estimate_median(records[i].values), tolerance, floor)) return false;
+    const Precision own = precision_of(estimate_median(records[i].values), tolerance,
+                                       tolerance_floor(trial->figures[i].metric));
+    if (own != Precision::kTight) return i == 0 ? own : Precision::kFirm;
   }
-  return true;
+  return Precision::kTight;
 }
 
-std::size_t Sampling::further_samples(const NarrowingRule& rule, Seconds charged) const {
+std::size_t Sampling::further_samples(const NarrowingRule& rule) const {
   std::size_t most = 0;
   for (std::size_t i = 0; !fault && i < records.size(); ++i) {
     const Figure& figure = trial->figures[i];
     if (figure.headline.empty()) continue;
     most = std::max(most, clbench::further_samples(rule, records[i].values,
-                                                   tolerance_floor(figure.metric), charged));
+                                                   tolerance_floor(figure.metric), spent));
   }
   return most;
 }

@@ -28,10 +28,11 @@ struct Sampling {
   void take();
 
   bool has_headline() const;
-  // Whether all of its figures are. A trial that has failed holds nobody up.
-  bool tight(double tolerance) const;
-  // What the neediest of its headlines asks for, when they have cost `charged` so far.
-  std::size_t further_samples(const NarrowingRule& rule, Seconds charged) const;
+  // Tight if all of its figures are, and rough if the first is. A trial that has failed holds
+  // nobody up.
+  Precision precision(double tolerance) const;
+  // What the neediest of its headlines asks for.
+  std::size_t further_samples(const NarrowingRule& rule) const;
   // Of one sample, with its checks.
   Seconds cost() const;
 

@@ -118,15 +118,19 @@ cl::Kernel Session::kernel(std::string_view source, const char* name, const std:
 
 cl::Kernel Session::kernel_without_data(std::string_view source, const char* name,
                                         const std::string& options) {
+  return {program(source, options), name};
+}
+
+const cl::Program& Session::program(std::string_view source, const std::string& options) {
   auto found = programs_.find({source, options});
   if (found == programs_.end()) {
     if (!flag(device_, CL_DEVICE_COMPILER_AVAILABLE, true))
       throw refused("the device has no compiler");
-    const cl::Program program(context_, std::string(kernels::pattern_cl).append(source));
-    program.build(std::vector{device_}, options.c_str());
-    found = programs_.emplace(std::pair(source, options), program).first;
+    const cl::Program built(context_, std::string(kernels::pattern_cl).append(source));
+    built.build(std::vector{device_}, options.c_str());
+    found = programs_.emplace(std::pair(source, options), built).first;
   }
-  return {found->second, name};
+  return found->second;
 }
 
 std::size_t Session::largest_group(const cl::Kernel& kernel) const {

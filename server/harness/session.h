@@ -54,6 +54,7 @@ class Session {
   // The same for a kernel that touches no buffer, and so works in any byte order.
   cl::Kernel kernel_without_data(std::string_view source, const char* name,
                                  const std::string& options = "");
+  const cl::Program& program(std::string_view source, const std::string& options);
   std::size_t largest_group(const cl::Kernel& kernel) const;
   // The largest power of two, up to `wanted`, that the kernel can have as its work-group size.
   std::size_t group_size(const cl::Kernel& kernel, std::size_t wanted = 256) const;

@@ -1,12 +1,13 @@
 #include "server/harness/special_units.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "embedded/dot.cl.h"
 #include "embedded/matrix.cl.h"
 #include "embedded/mma.cl.h"
+#include "embedded/wgmma.cl.h"
 #include "server/harness/faults.h"
-#include "server/harness/session.h"
 
 namespace clbench {
 namespace {
@@ -25,13 +26,40 @@ cl_uint compute_capability(const cl::Device& device) {
 
 ComputeKernel matrix_kernel(const std::string& macro, std::size_t value, cl_uint lanes,
                             const std::string& feature) {
-  static const std::string kSource = std::string(kernels::mma_cl).append(kernels::matrix_cl);
+  static const std::string kSource =
+      std::string(kernels::mma_cl).append(kernels::wgmma_cl).append(kernels::matrix_cl);
   return {kSource, "matrix_products",
           "-D" + macro + "=" + std::to_string(value) + " -DLANES=" + std::to_string(lanes), lanes,
           feature};
 }
 
 }  // namespace
+
+std::optional<std::string> for_sm_90a(std::string ptx) {
+  constexpr std::string_view kTarget = "\n.target sm_90";
+  const std::size_t target = ptx.find(kTarget);
+  if (target == std::string::npos || ptx.find("//sm_90a ") == std::string::npos)
+    return std::nullopt;
+  if (const std::size_t end = target + kTarget.size(); ptx[end] != 'a') ptx.insert(end, "a");
+  return boost::replace_all_copy(ptx, "//sm_90a ", "");
+}
+
+// NVIDIA's binaries are PTX text. No build option chooses sm_90a: -cl-nv-arch drops the letter.
+std::optional<cl::Kernel> build(Session& session, const ComputeKernel& code) {
+  cl::Kernel kernel = session.kernel(code.source, code.name, code.options);
+  if (!code.needs_sm_90a) return kernel;
+  try {
+    const std::vector<unsigned char> binary =
+        session.program(code.source, code.options).getInfo<CL_PROGRAM_BINARIES>().at(0);
+    const std::optional<std::string> ptx = for_sm_90a({binary.begin(), binary.end()});
+    if (!ptx) return std::nullopt;
+    const cl::Program program(session.context(), {session.device()}, {{ptx->begin(), ptx->end()}});
+    program.build(std::vector{session.device()});
+    return cl::Kernel(program, code.name);
+  } catch (const cl::Error&) {
+    return std::nullopt;
+  }
+}
 
 int matrix_depth(const cl::Device& device) {
   const cl_uint capability = compute_capability(device);
@@ -65,8 +93,14 @@ std::vector<ComputeKernel> dot_product_kernels(const cl::Device& device) {
 
 std::vector<ComputeKernel> matrix_kernels(const cl::Device& device) {
   constexpr const char* kIntel = "cl_intel_subgroup_matrix_multiply_accumulate";
-  if (const int depth = matrix_depth(device))
-    return {matrix_kernel("MATRIX_DEPTH", depth, depth == 4 ? 8 : 4, "mma.sync")};
+  if (const int depth = matrix_depth(device)) {
+    const ComputeKernel by_warp =
+        matrix_kernel("MATRIX_DEPTH", depth, depth == 4 ? 8 : 4, "mma.sync");
+    if (compute_capability(device) != 90) return {by_warp};
+    ComputeKernel by_group = matrix_kernel("WARP_GROUP", 128, 8, "wgmma");
+    by_group.needs_sm_90a = true;
+    return {by_group, by_warp};
+  }
   if (has_extension(device, kIntel)) {
     // The extension's functions are defined only for a device's smallest sub-group.
     std::vector<std::size_t> sizes;

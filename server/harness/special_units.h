@@ -1,11 +1,12 @@
 // How a device's 8-bit and matrix units are reached. OpenCL C has no one way to do that.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "server/harness/opencl.h"
+#include "server/harness/session.h"
 
 namespace clbench {
 
@@ -18,7 +19,16 @@ struct ComputeKernel {
   cl_uint lanes;
   // The extension or instruction that it rests on. Empty if every compiler must build it.
   std::string feature;
+  bool needs_sm_90a = false;
 };
+
+// Throws a cl::BuildError if the compiler refuses it. Empty if it needs a target that the driver
+// does not grant.
+std::optional<cl::Kernel> build(Session& session, const ComputeKernel& code);
+
+// The PTX that the driver made of kernels/wgmma.cl, with the instructions that only the target
+// sm_90a has. Empty for any other binary.
+std::optional<std::string> for_sm_90a(std::string ptx);
 
 // What the device may be able to build, the most direct first. Each throws if there is nothing.
 std::vector<ComputeKernel> dot_product_kernels(const cl::Device& device);

@@ -24,15 +24,22 @@ double samples_needed(std::vector<double> samples, double half_width) {
 
 }  // namespace
 
-bool wants_more(const StoppingRule& rule, std::size_t samples, Seconds spent, bool tight) {
-  if (samples < rule.fewest_samples) return true;
-  if (samples >= kMostSamples) return false;
-  return spent < rule.shortest || (!tight && spent < rule.budget);
+Precision precision_of(const Estimate& estimate, double tolerance, double floor) {
+  constexpr double kFirmWidth = 0.3;
+  if (is_tight(estimate, tolerance, floor)) return Precision::kTight;
+  const double scale = std::max(std::abs(estimate.value), floor / 2);
+  return estimate.high - estimate.low <= kFirmWidth * scale ? Precision::kFirm : Precision::kRough;
 }
 
-std::size_t next_look(std::size_t samples) {
-  return std::max(kFewestForRanks, samples + samples / 3);
+bool wants_more(const StoppingRule& rule, std::size_t samples, Seconds spent, Precision least) {
+  if (samples < rule.fewest_samples) return true;
+  if (least == Precision::kRough && samples < rule.fewest_samples + 2 && spent < rule.patience)
+    return true;
+  if (samples >= kMostSamples) return false;
+  return spent < rule.shortest || (least != Precision::kTight && spent < rule.budget);
 }
+
+std::size_t next_look(std::size_t samples) { return samples + samples / 3; }
 
 std::size_t further_samples(const NarrowingRule& rule, const std::vector<double>& samples,
                             double floor, Seconds spent) {
@@ -42,10 +49,15 @@ std::size_t further_samples(const NarrowingRule& rule, const std::vector<double>
   const Seconds each = std::max(spent / static_cast<double>(taken), Seconds(1e-9));
   const double needed =
       samples_needed(samples, rule.tolerance * std::max(std::abs(estimate.value), floor));
-  const Seconds allowed = needed * each <= rule.reach ? rule.reach : rule.budget;
+  // From nine samples on, the interval leaves out a stray one.
+  constexpr double kFew = 4;
+  const bool near = rule.reach > Seconds(0) &&
+                    needed - static_cast<double>(taken) <= std::max(rule.reach / each, kFew);
+  const Seconds allowed = near ? std::max(rule.most, (kFewestForRanks + kFew) * each) : rule.budget;
   const double affordable = std::max(0.0, std::ceil((allowed - spent) / each));
-  return std::min(static_cast<std::size_t>(affordable),
-                  std::min(next_look(taken), kMostSamples) - taken);
+  // These samples are dearer than most, so the looks are closer.
+  return std::min({static_cast<std::size_t>(affordable), std::max<std::size_t>(1, taken / 6),
+                   kMostSamples - taken});
 }
 
 }  // namespace clbench

@@ -12,6 +12,7 @@ std::uint64_t tune_amount(Seconds target, std::uint64_t most,
   // many times the smallest amount's time, which includes them.
   constexpr double kNear = 0.4;
   constexpr double kDwarfing = 50;
+  constexpr double kMargin = 1.25;
   Seconds enough = kNear * target;
   std::uint64_t amount = 1;
   for (;;) {
@@ -21,11 +22,14 @@ std::uint64_t tune_amount(Seconds target, std::uint64_t most,
       time = std::min(time, time_amount(amount));
     }
     if (amount == 1) enough = std::clamp(kDwarfing * time, target / kLargestStep, enough);
-    const double step = std::min(kLargestStep, target / std::max(time, Seconds(1e-9)));
-    const double scaled = std::round(static_cast<double>(amount) * step);
-    const auto next = std::clamp<std::uint64_t>(static_cast<std::uint64_t>(scaled), 1, most);
-    if (time >= enough || next == amount) return next;
-    amount = next;
+    const auto amount_in = [&](Seconds span) {
+      const double step = std::min(kLargestStep, span / std::max(time, Seconds(1e-9)));
+      const double scaled = std::round(static_cast<double>(amount) * step);
+      return std::clamp<std::uint64_t>(static_cast<std::uint64_t>(scaled), 1, most);
+    };
+    if (time >= enough || amount_in(target) == amount) return amount_in(target);
+    // A trial need only be long enough to scale from.
+    amount = std::max(amount + 1, amount_in(kMargin * enough));
   }
 }
 

@@ -37,7 +37,7 @@ constexpr auto kArchitectures = std::to_array<Architecture>({
     {"sm_80",                            { 64, 32, 256, 64,   0, 1024}, kNvml},
     {"sm_86 sm_89",                      {128,  2,   0, 64},            kNvml},
     {"sm_90",                            {128, 64, 256, 64, 256, 2048}, kNvml, 0.8, 0.8,
-     "OpenCL's mma.sync reaches about 60% of it; the rest needs CUDA's wgmma."},
+     "mma.sync reaches about 60% of it, and wgmma about 90%."},
     {"sm_100 sm_103",                    {128,  0,   0, 64},            kNvml},
     {"sm_120 sm_121",                    {128,  2, 128, 64},            kNvml},
     {"sm_87 sm_110",                     {128},                         kNvml},

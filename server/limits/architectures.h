@@ -23,7 +23,7 @@ struct Architecture {
   // The least shares of these limits that healthy cards reach.
   double usual_fp32 = 0.8;
   double usual_memory = 0.6;
-  // Why the instructions that OpenCL can use fall short of the matrix units' limit.
+  // How much of the matrix units' limit each instruction reaches.
   std::string_view matrix_remark;
 
   unsigned lanes_for(NumberType type) const;

@@ -106,9 +106,23 @@ TEST_F(Benching, ALooseHeadlineGoesOnWithoutADearSibling) {
   EXPECT_EQ(recorder_.all.at(1).samples(), 6);
 }
 
-TEST_F(Benching, ACheapSiblingKeepsItsTurnBesideALooseHeadline) {
-  bench_.interleave({headline(loose("a", std::chrono::milliseconds(4))), constant("b", 2)});
-  EXPECT_EQ(recorder_.all.at(1).samples(), recorder_.all.at(0).samples());
+TEST_F(Benching, ACheapSiblingKeepsEveryFifthTurnBesideALooseHeadline) {
+  bench_.interleave({headline(loose("a", std::chrono::milliseconds(2))), constant("b", 2)});
+  const auto further = [&](std::size_t i) { return recorder_.all.at(i).samples() - 6; };
+  // A stall may leave no time for further samples, and a quick start may add a few turns for both.
+  EXPECT_GE(further(1), further(0) / 5);
+  EXPECT_LE(further(1), further(0) / 5 + 3);
+}
+
+TEST_F(Benching, AVariantWithDearSamplesTakesOnlyAFew) {
+  constexpr std::chrono::milliseconds kCost(2);
+  bench_.interleave({variant("a", [&] {
+    std::this_thread::sleep_for(kCost);
+    return 1.0;
+  })});
+  bench_.interleave({loose("b", kCost)});
+  EXPECT_EQ(recorder_.all.at(0).samples(), 3);
+  EXPECT_THAT(recorder_.all.at(1).samples(), testing::AllOf(testing::Ge(3), testing::Le(5)));
 }
 
 Samples steady_and_loose() {

@@ -11,21 +11,56 @@ namespace {
 
 using namespace std::chrono_literals;
 
+using enum Precision;
+
 TEST(Stopping, TakesTheFewestSamplesWhateverTheyCost) {
-  const StoppingRule rule{5, 250ms, 1s};
-  EXPECT_TRUE(wants_more(rule, 4, 60s, true));
-  EXPECT_FALSE(wants_more(rule, 5, 60s, false));
+  const StoppingRule rule{3, 2s, 250ms, 1s};
+  EXPECT_TRUE(wants_more(rule, 2, 60s, kTight));
+  EXPECT_FALSE(wants_more(rule, 3, 60s, kRough));
+}
+
+TEST(Stopping, HasPatienceOnlyForTwoMoreSamplesOfARoughFigure) {
+  const StoppingRule rule{3, 2s, 250ms, 1s};
+  EXPECT_FALSE(wants_more(rule, 3, 1.5s, kFirm));
+  EXPECT_TRUE(wants_more(rule, 4, 1.5s, kRough));
+  EXPECT_FALSE(wants_more(rule, 5, 1.5s, kRough));
 }
 
 TEST(Stopping, EndsEarlyOnlyWhenTightAndPastABurst) {
-  const StoppingRule rule{5, 250ms, 1s};
-  EXPECT_TRUE(wants_more(rule, 50, 10ms, true));
-  EXPECT_TRUE(wants_more(rule, 50, 500ms, false));
-  EXPECT_FALSE(wants_more(rule, 50, 500ms, true));
+  const StoppingRule rule{3, 0s, 250ms, 1s};
+  EXPECT_TRUE(wants_more(rule, 50, 10ms, kTight));
+  EXPECT_TRUE(wants_more(rule, 50, 500ms, kFirm));
+  EXPECT_FALSE(wants_more(rule, 50, 500ms, kTight));
+}
+
+TEST(Stopping, JudgesARatioNearZeroByItsDifference) {
+  EXPECT_EQ(precision_of({0.02, -0.05, 0.09, 3}, 0.015, 2), kFirm);
+  EXPECT_EQ(precision_of({0.02, -0.2, 0.24, 3}, 0.015, 2), kRough);
+  EXPECT_EQ(precision_of({0.02, 0.01, 0.04, 3}, 0.015, 0), kRough);
+}
+
+TEST(Stopping, AtTheFirstFirmIntervalKeepsItHonest) {
+  constexpr int kFigures = 4000;
+  const StoppingRule rule{3, 2s};
+  std::mt19937 random(5);
+  for (const double scatter : {0.01, 0.04, 0.07, 0.1, 0.15, 0.3}) {
+    std::lognormal_distribution<double> draw(0, scatter);
+    double covered = 0;
+    for (int figure = 0; figure < kFigures; ++figure) {
+      std::vector samples = {draw(random), draw(random)};
+      Estimate estimate;
+      do {
+        samples.push_back(draw(random));
+        estimate = estimate_median(samples);
+      } while (wants_more(rule, samples.size(), 1s, precision_of(estimate, 0.015, 0)));
+      if (estimate.low <= 1 && estimate.high >= 1) covered += 1.0 / kFigures;
+    }
+    EXPECT_GE(covered, 0.94) << scatter;
+  }
 }
 
 // As in a standard run, with samples that cost as much as 128 MiB over PCIe 5.0.
-constexpr NarrowingRule kRule{0.015, 50ms, 150ms};
+constexpr NarrowingRule kRule{0.015, 50ms, 100ms, 200ms};
 constexpr Seconds kCost = 2500us;
 
 struct Outcome {
@@ -63,15 +98,17 @@ TEST(Narrowing, LeavesATightFigureAlone) {
 }
 
 TEST(Narrowing, OutlastsAStallEvenPastTheBudget) {
-  EXPECT_EQ(further_samples(kRule, {1, 1.001, 0.999, 1, 1, 0.5}, 0, 60ms), 2);
-  EXPECT_EQ(further_samples(kRule, {1, 1.001, 0.999, 1, 1, 0.5}, 0, 150ms), 0);
+  EXPECT_EQ(further_samples(kRule, {1, 1.001, 0.999, 1, 1, 0.5}, 0, 60ms), 1);
+  EXPECT_EQ(further_samples(kRule, {1, 1.001, 0.999, 1, 1, 0.5}, 0, 600ms), 1);
+  EXPECT_EQ(further_samples(kRule, {1, 1, 1, 1, 1, 1, 0.5, 0.5, 0.5, 0.5, 1}, 0, 600ms), 0);
+  EXPECT_EQ(further_samples({0.015, 50ms}, {1, 1.001, 0.999, 1, 1, 0.5}, 0, 60ms), 0);
 }
 
 TEST(Narrowing, ReachesForAFigureThatTheBudgetCannotMakeTight) {
   // About 33 samples are needed, and the budget buys 20.
   const Outcome outcome = narrow_many(0.035);
   EXPECT_GT(outcome.converged, 0.75);
-  EXPECT_LE(outcome.longest, kRule.reach + 1.01 * kCost);
+  EXPECT_LE(outcome.longest, kRule.most + 1.01 * kCost);
 }
 
 TEST(Narrowing, SpendsOnlyTheBudgetOnAHopelessFigure) {

@@ -18,7 +18,7 @@ def source(*names):
 
 
 DOT = source("dot")
-MATRIX = source("mma", "matrix")
+MATRIX = source("mma", "wgmma", "matrix")
 
 # NVIDIA's compiler takes `asm` as a keyword.
 NVIDIA = "-target nvptx64-nvidia-nvcl -Dasm=__asm__ -march="
@@ -34,6 +34,7 @@ class Compiled(unittest.TestCase):
                 (MATRIX, NVIDIA + "sm_70 -DMATRIX_DEPTH=4 -DLANES=8", ".m8n8k4.", 256),
                 (MATRIX, NVIDIA + "sm_75 -DMATRIX_DEPTH=8 -DLANES=4", ".m16n8k8.", 128),
                 (MATRIX, NVIDIA + "sm_90 -DMATRIX_DEPTH=16 -DLANES=4", ".m16n8k16.", 64),
+                (MATRIX, NVIDIA + "sm_90 -DWARP_GROUP=128 -DLANES=8", ".m64n128k16.", 8),
                 (MATRIX, AMD + "gfx90a -DAMD_WAVE=64 -DLANES=4", "v_mfma_f32_16x16x16f16", 64),
                 (MATRIX, AMD + "gfx1100 -DAMD_WAVE=32 -DLANES=8", "v_wmma_f32_16x16x16_f16", 64),
                 (MATRIX, AMD + "gfx1201 -DAMD_WAVE=32 -DLANES=8", "v_wmma_f32_16x16x16_f16", 64)):
@@ -79,14 +80,14 @@ class Emulated(unittest.TestCase):
         words = numpy.zeros(64, numpy.uint32)
         mixed = numpy.arange(1, 65, dtype=numpy.uint32) * numpy.uint32(0x9E3779B1)
         out = pyopencl.Buffer(self.context, pyopencl.mem_flags.WRITE_ONLY, words.nbytes)
-        for text, options, lanes in ((DOT, "-DKHRONOS", 4),
-                                     (MATRIX, "-DINTEL_GROUP=16 -DLANES=8", 8)):
+        for text, options, lanes, longest in ((DOT, "-DKHRONOS", 4, 64),
+                                              (MATRIX, "-DINTEL_GROUP=16 -DLANES=8", 8, 128)):
             kernel, = pyopencl.Program(self.context, STAND_INS + text).build(options).all_kernels()
             # As server/benchmarks/compute.cpp has it, for its longest work-item.
-            expected = lanes * (28 + 16 * 32)
-            for rounds in (32, 31):
+            expected = lanes * (28 + 16 * longest)
+            for rounds in (longest, longest - 1):
                 with self.subTest(options=options, rounds=rounds):
                     kernel(queue, words.shape, (1,), out,
                            *map(numpy.uint32, (rounds, 1, 31, expected)))
                     pyopencl.enqueue_copy(queue, words, out)
-                    self.assertEqual(set(words == mixed ^ mixed >> 15), {rounds == 32})
+                    self.assertEqual(set(words == mixed ^ mixed >> 15), {rounds == longest})

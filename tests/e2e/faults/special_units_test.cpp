@@ -27,7 +27,15 @@ TEST(SpecialUnits, ReadTheirTrueRates) {
   EXPECT_EQ(row_of(run, "int8").unit(), "OP/s");
   EXPECT_EQ(label(row_of(run, "int8").details(), "through"), "dp4a");
   EXPECT_NEAR(row_of(run, "matrix_fp16").value(), 800e9, 120e9);
+  EXPECT_EQ(label(row_of(run, "matrix_fp16").details(), "through"), "wgmma");
   EXPECT_THAT(run.benchmark("compute").notes(), IsEmpty());
+}
+
+TEST(SpecialUnits, UseTheOlderInstructionIfTheDriverRefusesAChangedBinary) {
+  const v1::Measurement row = row_of(
+      run_with("fail:clCreateProgramWithBinary", {"--where", "type=matrix_fp16"}), "matrix_fp16");
+  EXPECT_EQ(label(row.details(), "through"), "mma.sync");
+  EXPECT_NEAR(row.value(), 800e9, 120e9);
 }
 
 TEST(SpecialUnits, AreUnsupportedWhereTheCompilerRefusesThem) {

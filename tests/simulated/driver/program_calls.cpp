@@ -18,12 +18,29 @@ cl_program create_program(cl_context /*context*/, cl_uint count, const char** st
   return program;
 }
 
+// A simulated binary is a line of PTX, a line of options and the source.
+constexpr std::string_view kOptionsLine = "\n.options ";
+
+std::string binary_of(cl_program program) {
+  return "\n.target sm_90" + std::string(kOptionsLine) + program->options + "\n" + program->source;
+}
+
+cl_program load_program(cl_context /*context*/, cl_uint /*count*/, const cl_device_id* /*devices*/,
+                        const std::size_t* lengths, const unsigned char** binaries,
+                        cl_int* /*statuses*/, cl_int* error) {
+  const std::string binary(*binaries, *binaries + *lengths);
+  const Call call("clCreateProgramWithBinary", binary);
+  if (!report(error, call.error())) return nullptr;
+  const std::size_t start = binary.find(kOptionsLine) + kOptionsLine.size();
+  return new _cl_program{{}, binary, binary.substr(start, binary.find('\n', start) - start)};
+}
+
 cl_int build_program(cl_program program, cl_uint /*count*/, const cl_device_id* /*devices*/,
                      const char* options, void (* /*notify*/)(cl_program, void*),
                      void* /*user_data*/) {
   const Call call("clBuildProgram", program->source);
   if (has_fault("no-compiler")) die("a build on a device without a compiler");
-  program->options = options != nullptr ? options : "";
+  if (options != nullptr) program->options = options;
   const auto asks = [&](const char* text) {
     return program->options.find(text) != std::string::npos;
   };
@@ -37,9 +54,14 @@ cl_int build_program(cl_program program, cl_uint /*count*/, const cl_device_id* 
   return call.error();
 }
 
-cl_int program_info(cl_program /*program*/, cl_program_info name, std::size_t room, void* value,
+cl_int program_info(cl_program program, cl_program_info name, std::size_t room, void* value,
                     std::size_t* size) {
   const Answer answer{room, value, size};
+  if (name == CL_PROGRAM_BINARY_SIZES) return answer.as<std::size_t>(binary_of(program).size());
+  if (name == CL_PROGRAM_BINARIES) {
+    std::ranges::copy(binary_of(program), *static_cast<char**>(value));
+    return CL_SUCCESS;
+  }
   if (name == CL_PROGRAM_NUM_DEVICES) return answer.as<cl_uint>(1);
   return name == CL_PROGRAM_DEVICES ? answer.as<cl_device_id>(the_device()) : CL_INVALID_VALUE;
 }
@@ -143,6 +165,7 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
 
 void add_program_calls(cl_icd_dispatch& table) {
   table.clCreateProgramWithSource = create_program;
+  table.clCreateProgramWithBinary = load_program;
   table.clRetainProgram = retain;
   table.clReleaseProgram = release;
   table.clBuildProgram = build_program;

@@ -19,11 +19,11 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, v
   return next_device_info(device, name, room, value, size);
 }
 
-// Both kernels have the arguments and the results of multiply_add with four lanes.
+// Both kernels have the arguments and the results of multiply_add, by default with four lanes.
 template <int SpeedUp>
 Work products(const Launch& launch) {
   Launch plain = launch;
-  plain.options = "-DLANES=4";
+  plain.options += " -DLANES=4";
   Work work = kernel_named("multiply_add")(plain);
   work.operations /= SpeedUp;
   return work;
