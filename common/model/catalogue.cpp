@@ -11,7 +11,7 @@ const std::vector<Benchmark>& catalogue() {
   static const std::vector<Benchmark> kAll = {
       {.name = "transfer",
        .summary = "How fast data moves to, from and within the device",
-       .method_version = 1,
+       .method_version = 2,
        .metrics = {kBandwidth, kLatency, kHalfPeakSize, kDuplexBandwidth, kHostCopyBandwidth,
                    kSharedBandwidth},
        .labels = {kLabel<Direction>, kLabel<Memory>, kSize, kLabel<Devices>},

@@ -56,6 +56,7 @@ inline constexpr LabelKey kTo{"to"};
 // The keys of a measurement's `details`.
 inline constexpr LabelKey kChunkSize{"chunk_size"};
 inline constexpr LabelKey kThreads{"threads"};
+inline constexpr LabelKey kStores{"stores"};
 inline constexpr LabelKey kChunks{"chunks"};
 
 // One of a context's `throttle_reasons`.

@@ -2,10 +2,10 @@
 #include <atomic>
 #include <cstring>
 #include <deque>
-#include <mutex>
 #include <thread>
 
 #include "server/benchmarks/benchmarks.h"
+#include "server/harness/staging.h"
 #include "server/harness/tuning.h"
 
 namespace clbench {
@@ -15,8 +15,8 @@ using namespace std::chrono_literals;
 using namespace metric;
 
 Samples copy_rates(Workspace& workspace, Route route) {
-  CheckedCopy copy(workspace, route);
-  for (;;) co_yield rate(route.size, copy.time(workspace.session().queue()));
+  const Samples times = copy_times(workspace, route);
+  for (;;) co_yield rate(route.size, Seconds(times.next().readings.front().value));
 }
 
 void measure_sweep(Bench& bench, Workspace& workspace, Direction direction,
@@ -48,140 +48,40 @@ void measure_sweep(Bench& bench, Workspace& workspace, Direction direction,
   }
 }
 
-struct Staging {
-  unsigned threads;
-  Bytes chunk;
-  Bytes ring() const { return 2 * chunk * threads; }
-};
-
-// A turn mostly comes sooner than a sleeping thread wakes, but not where a driver's calls block.
-std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {
-  constexpr int kTriesBeforeSleep = 256;
-  for (int i = 0; i < kTriesBeforeSleep; ++i) {
-    if (mutex.try_lock()) return {mutex, std::adopt_lock};
-    std::this_thread::yield();
-  }
-  return std::unique_lock(mutex);
-}
-
-// A driver moves pageable data through a pinned buffer of its own, on one thread. Doing the same on
-// several, each with two chunks so that it copies one while the other is in flight, is the remedy.
-class StagedCopy {
- public:
-  StagedCopy(Workspace& workspace, Direction direction, Bytes size, Bytes ring_size)
-      : workspace_(workspace),
-        direction_(direction),
-        copy_(workspace, {direction, Memory::kPageable, size}),
-        ring_(workspace.host(Memory::kPinned, ring_size, Slot::kSecond)) {
-    ring_->forget();
-  }
-
-  Seconds time(const Staging& staging) {
-    return copy_.around([&] {
-      const Words ring = ring_->words(words_in(staging.ring()));
-      const std::size_t chunk = words_in(staging.chunk);
-      std::atomic<std::size_t> next = 0;
-      const cl::CommandQueue& queue = workspace_.session().queue();
-      return time_of([&] {
-        workspace_.session().crew().run(staging.threads, [&](unsigned thread) {
-          pump(queue, ring.subspan(2 * chunk * thread, 2 * chunk), next);
-        });
-      });
-    });
-  }
-
- private:
-  // A pinned chunk, with the pageable words that it stands for.
-  struct Stage {
-    Words pinned;
-    Words pageable;
-    cl::Event moved;
-  };
-
-  void pump(const cl::CommandQueue& queue, Words own, std::atomic<std::size_t>& next) {
-    const std::size_t chunk = own.size() / 2;
-    const Words all = copy_.host_words();
-    std::array<Stage, 2> stages{};
-    for (std::size_t turn = 0, at = 0; (at = next.fetch_add(chunk)) < all.size(); ++turn) {
-      Stage& stage = stages.at(turn % 2);
-      finish(stage);
-      stage.pageable = all.subspan(at, std::min(chunk, all.size() - at));
-      stage.pinned = own.subspan(turn % 2 * chunk, stage.pageable.size());
-      if (direction_ == Direction::kToDevice) {
-        std::memcpy(stage.pinned.data(), stage.pageable.data(), stage.pinned.size_bytes());
-      }
-      stage.moved = submit(queue, at, stage.pinned);
-    }
-    for (const Stage& stage : stages) finish(stage);
-  }
-
-  // One thread at a time. When two meet in a queue, NVIDIA's driver wakes a thread that can spin
-  // for seconds, and adds 3 microseconds to every enqueue of the benchmarks that follow.
-  cl::Event submit(const cl::CommandQueue& queue, std::size_t at, Words pinned) {
-    const std::unique_lock turn = lock_eagerly(submitting_);
-    const DeviceBlock& block = copy_.device_block();
-    cl::Event moved = direction_ == Direction::kToDevice ? block.write(queue, at, pinned)
-                                                         : block.read(queue, at, pinned);
-    queue.flush();
-    return moved;
-  }
-
-  void finish(const Stage& stage) const {
-    if (stage.pinned.empty()) return;
-    stage.moved.wait();
-    if (direction_ == Direction::kToHost) {
-      std::memcpy(stage.pageable.data(), stage.pinned.data(), stage.pinned.size_bytes());
-    }
-  }
-
-  Workspace& workspace_;
-  Direction direction_;
-  CheckedCopy copy_;
-  std::shared_ptr<HostMemory> ring_;
-  std::mutex submitting_;
-};
-
-// Tries each thread count at a middling chunk size, then each chunk size with the best count.
-Staging tune(StagedCopy& copy, Bytes size, Bytes ring_size, unsigned most_threads, int tries) {
-  Staging best{1, std::min({kMiB, size, ring_size / 2})};
-  Seconds best_time = Seconds::max();
-  const auto consider = [&](const Staging& staging) {
-    if (staging.ring() > ring_size || staging.chunk * staging.threads > size) return;
-    for (int i = 0; i < tries; ++i) {
-      if (const Seconds time = copy.time(staging); time < best_time) {
-        best_time = time;
-        best = staging;
-      }
-    }
-  };
-  for (unsigned threads = most_threads; threads >= std::max(1U, most_threads / 4); threads /= 2) {
-    consider({threads, best.chunk});
-  }
-  for (const Bytes chunk : {kMiB / 2, 2 * kMiB, 4 * kMiB}) consider({best.threads, chunk});
-  return best;
-}
-
 Samples staged_rates(const Bench& bench, Workspace& workspace, Direction direction, Bytes size) {
-  const Bytes ring_size = std::min(2 * size, bench.by_profile(16 * kMiB, 64 * kMiB, 128 * kMiB));
-  StagedCopy trial(workspace, direction, size, ring_size);
+  Session& session = workspace.session();
+  const Bytes ring_size = std::min(size, bench.by_profile(16 * kMiB, 64 * kMiB, 64 * kMiB));
+  CheckedCopy copy(workspace, {direction, Memory::kPageable, size});
+  const auto ring = workspace.host(Memory::kPinned, ring_size, Slot::kSecond);
+  ring->forget();
+  const StagedRoute route{direction, copy.host_words(), ring->words(words_in(ring_size)),
+                          copy.device_block(), session.queue()};
+  const auto time = [&](const Staging& staging) {
+    return staged_copy(session.crew(), route, staging);
+  };
+  copy.prepare_for_trials();
   const Staging staging =
-      tune(trial, size, ring_size, workspace.session().crew().size(), bench.by_profile(1, 1, 5));
-  const Variant details{kChunkSize(staging.chunk), kThreads(staging.threads)};
-  // A fresh one, so that the staging that was chosen is the one verified in full.
-  StagedCopy copy(workspace, direction, size, ring_size);
-  for (;;) co_yield Reading(rate(size, copy.time(staging)), details);
+      tune_staging(size, session.crew().size(), bench.by_profile(1, 1, 5), time);
+  const Variant details{kChunkSize(staging.chunk), kThreads(staging.threads),
+                        Label(kStores, staging.stores == Stores::kCached ? "cached" : "streaming")};
+  const auto checked_time = [&] { return copy.around([&] { return time(staging); }); };
+  checked_time();
+  for (;;) co_yield Reading(rate(size, checked_time()), details);
 }
 
 Samples host_copy_rates(Workspace& workspace, Bytes size) {
   const auto from = workspace.host(Memory::kPageable, size);
   const auto to = workspace.host(Memory::kPinned, size);
   CopyCheck check(workspace, from, to, size);
-  const auto copy = [&] {
-    workspace.session().crew().split(to->words(words_in(size)), [&](Words part, std::size_t first) {
-      std::memcpy(part.data(), &from->words(words_in(size))[first], part.size_bytes());
-    });
+  Crew& crew = workspace.session().crew();
+  const auto threads = static_cast<unsigned>(std::clamp<Bytes>(size / kMiB, 1, crew.size()));
+  const std::size_t words = words_in(size);
+  const auto copy = [&](unsigned thread) {
+    const std::size_t first = words * thread / threads;
+    const Words part = from->words(words * (thread + 1) / threads).subspan(first);
+    std::memcpy(&to->words(words)[first], part.data(), part.size_bytes());
   };
-  for (;;) co_yield rate(size, check.around([&] { return time_of(copy); }));
+  for (;;) co_yield rate(size, check.around([&] { return crew.time(threads, copy); }));
 }
 
 // With a second copy queued, the engine does not idle while the host notices the first one's end.
@@ -252,6 +152,8 @@ Samples duplex_rates(Workspace& workspace, Memory memory, Bytes size) {
     });
     return Sample(rates[0] + rates[1], rates[0], rates[1]);
   };
+  // See Route::needs_second_warm_up().
+  up.around([&] { return down.around(both); });
   for (;;) co_yield up.around([&] { return down.around(both); });
 }
 
@@ -282,6 +184,7 @@ Samples shared_virtual_rates(Workspace& workspace, Route route,
   if (!shared) shared = workspace.shared_virtual(route.size);
   CheckedCopy copy(workspace, route.direction, workspace.host(Memory::kPinned, route.size), shared,
                    route.size);
+  if (route.needs_second_warm_up()) copy.time(workspace.session().queue());
   for (;;) co_yield rate(route.size, copy.time(workspace.session().queue()));
 }
 

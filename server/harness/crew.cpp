@@ -1,13 +1,16 @@
 #include "server/harness/crew.h"
 
 #include <algorithm>
+#include <atomic>
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <exception>
 #include <future>
+#include <thread>
 #include <vector>
 
 #include "common/os/memory.h"
+#include "server/harness/stopwatch.h"
 
 namespace clbench {
 namespace {
@@ -44,9 +47,26 @@ void Crew::run(unsigned count, const std::function<void(unsigned)>& job) {
   for (std::future<void>& result : results) result.get();
 }
 
-void Crew::split(Words words, const std::function<void(Words, std::size_t)>& job, unsigned most) {
-  const std::size_t parts =
-      std::clamp<std::size_t>(words.size() / kFewestWordsPerThread, 1, most == 0 ? size_ : most);
+Seconds Crew::time(unsigned count, const std::function<void(unsigned)>& job) {
+  std::atomic<unsigned> awake = 0;
+  std::atomic<unsigned> ended = 0;
+  std::atomic<bool> started = false;
+  Stopwatch watch;
+  Seconds taken{0};
+  run(count, [&](unsigned index) {
+    if (++awake == count) {
+      watch = {};
+      started = true;
+    }
+    while (!started) std::this_thread::yield();
+    job(index);
+    if (++ended == count) taken = watch.elapsed();
+  });
+  return taken;
+}
+
+void Crew::split(Words words, const std::function<void(Words, std::size_t)>& job) {
+  const std::size_t parts = std::clamp<std::size_t>(words.size() / kFewestWordsPerThread, 1, size_);
   run(static_cast<unsigned>(parts), [&](unsigned part) {
     const std::size_t first = words.size() * part / parts;
     job(words.subspan(first, words.size() * (part + 1) / parts - first), first);

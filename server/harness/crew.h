@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "common/text/units.h"
 #include "server/harness/pattern.h"
 
 namespace clbench {
@@ -21,9 +22,10 @@ class Crew {
   // Runs job(0) to job(count - 1) all at once, and rethrows the first failure once all have ended.
   void run(unsigned count, const std::function<void(unsigned)>& job);
 
-  // Splits `words` among as many threads as pay off, but no more than `most` if that is given.
-  void split(Words words, const std::function<void(Words part, std::size_t first)>& job,
-             unsigned most = 0);
+  // The same, timed from when all of the threads are awake until the last job ends.
+  Seconds time(unsigned count, const std::function<void(unsigned)>& job);
+  // Splits `words` among as many threads as pay off.
+  void split(Words words, const std::function<void(Words part, std::size_t first)>& job);
 
  private:
   struct Pool;
