@@ -33,13 +33,13 @@ bool finish_waits(const cl::CommandQueue& queue, const cl::Kernel& kernel) {
 }
 
 // An event adds to so short a time, so one is used only where clFinish cannot be believed.
-Samples round_trip(Session& session, Seconds patience) {
+Samples round_trip(const Bench& bench, Session& session) {
   const cl::Kernel kernel = empty_kernel(session);
   const cl::CommandQueue queue = session.queue();
   const bool trust_finish = finish_waits(queue, kernel);
   // A driver's thread that still spins after earlier work can add a quarter to every launch.
-  wait_for_quiet(patience);
-  for (;;) {
+  wait_for_quiet(bench.by_profile<Seconds>(30ms, 300ms, 2s));
+  const auto sample = [&] {
     cl::Event event;
     const Stopwatch watch;
     queue.enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1, nullptr,
@@ -47,8 +47,12 @@ Samples round_trip(Session& session, Seconds patience) {
     const Seconds in_call = watch.elapsed();
     trust_finish ? queue.finish() : event.wait();
     const Seconds in_all = watch.elapsed();
-    co_yield Sample(in_all, in_call);
-  }
+    return Sample(in_all, in_call);
+  };
+  // In a virtual machine, a thread takes tens of milliseconds of work to reach its speed.
+  const auto warm_up = bench.by_profile<Seconds>(0ms, 24ms, 100ms);
+  for (const Stopwatch watch; watch.elapsed() < warm_up;) sample();
+  for (;;) co_yield sample();
 }
 
 Samples dispatch(Session& session, const TimerCheck& timer) {
@@ -154,7 +158,7 @@ void measure_group(Bench& bench, Workspace& workspace, std::size_t group,
 void run_launch(Bench& bench, Workspace& workspace) {
   Session& session = workspace.session();
   bench.measure_all({{kRoundTrip, {}, "Launch round trip"}, {kEnqueueTime}},
-                    round_trip(session, bench.by_profile<Seconds>(30ms, 300ms, 2s)));
+                    round_trip(bench, session));
   bench.measure({kLaunchRate, {}, "Launches a second"}, sustained(session));
 
   TimerCheck timer(bench);
