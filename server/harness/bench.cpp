@@ -224,7 +224,9 @@ void Bench::narrow(Sampling& loose, std::vector<Sampling>& group) {
   const Seconds budget = by_profile(0.5, 1.0, 1.0) * headline_budget();
   const double reach = by_profile(0, overdue() ? 0 : 2, 0);
   const NarrowingRule rule{tolerance(), budget, reach * budget, 2 * reach * budget};
-  for (std::size_t taken = 0; const std::size_t further = loose.further_samples(rule);) {
+  for (std::size_t taken = 0;;) {
+    const std::size_t further = loose.further_samples(rule);
+    if (further == 0) return;
     for (std::size_t i = 0; i < further; ++i) {
       take(loose);
       if (++taken % kSamplesPerSibling != 0) continue;
