@@ -73,19 +73,14 @@ Samples host_copy_rates(Workspace& workspace, Bytes size) {
   const auto from = workspace.host(Memory::kPageable, size);
   const auto to = workspace.host(Memory::kPinned, size);
   CopyCheck check(workspace, from, to, size);
-  Crew& crew = workspace.session().crew();
-  const auto threads = static_cast<unsigned>(std::clamp<Bytes>(size / kMiB, 1, crew.size()));
-  const std::size_t words = words_in(size);
-  const auto copy = [&](unsigned thread) {
-    const std::size_t first = words * thread / threads;
-    const Words part = from->words(words * (thread + 1) / threads).subspan(first);
-    std::memcpy(&to->words(words)[first], part.data(), part.size_bytes());
+  const auto time_copy = [&] {
+    return workspace.session().crew().time_split(
+        to->words(words_in(size)), [&](Words part, std::size_t first) {
+          std::memcpy(part.data(), &from->words(words_in(size))[first], part.size_bytes());
+        });
   };
-  for (;;) co_yield rate(size, check.around([&] { return crew.time(threads, copy); }));
+  for (;;) co_yield rate(size, check.around(time_copy));
 }
-
-// With a second copy queued, the engine does not idle while the host notices the first one's end.
-constexpr std::size_t kInFlight = 2;
 
 // Each direction has a thread and a queue, and keeps copying until both have their figure, so that
 // neither is ever timed with the link to itself.
@@ -115,10 +110,11 @@ class DuplexSample {
     while (timed_ < 2) {
       pending.push_back(copy.enqueue(queue));
       queue.flush();
-      if (pending.size() == kInFlight) pending.front().wait();
+      if (pending.size() == kCopiesInFlight) pending.front().wait();
       const std::uint64_t before = ended;
       // A call that blocks can leave both copies ended.
-      while (!pending.empty() && (pending.size() == kInFlight || has_ended(pending.front()))) {
+      while (!pending.empty() &&
+             (pending.size() == kCopiesInFlight || has_ended(pending.front()))) {
         pending.pop_front();
         ++ended;
       }

@@ -9,6 +9,9 @@
 
 namespace clbench {
 
+// With a second copy queued, the link does not idle while the host notices the first one's end.
+constexpr std::size_t kCopiesInFlight = 2;
+
 // Owns a block of host memory.
 struct HostBlock {
   Words words;

@@ -20,6 +20,24 @@ constexpr unsigned kMostThreads = 16;
 // Waking a thread costs about as much as a pass over this many words.
 constexpr std::size_t kFewestWordsPerThread = std::size_t{256} << 10;
 
+// A job over some words, as one part for each thread that pays off.
+struct Parts {
+  Parts(Words all, unsigned most, const Crew::PartJob& each)
+      : words(all),
+        count(static_cast<unsigned>(
+            std::clamp<std::size_t>(all.size() / kFewestWordsPerThread, 1, most))),
+        job(each) {}
+
+  void operator()(unsigned part) const {
+    const std::size_t first = words.size() * part / count;
+    job(words.subspan(first, words.size() * (part + 1) / count - first), first);
+  }
+
+  Words words;
+  unsigned count;
+  const Crew::PartJob& job;
+};
+
 }  // namespace
 
 struct Crew::Pool : boost::asio::thread_pool {
@@ -65,12 +83,14 @@ Seconds Crew::time(unsigned count, const std::function<void(unsigned)>& job) {
   return taken;
 }
 
-void Crew::split(Words words, const std::function<void(Words, std::size_t)>& job) {
-  const std::size_t parts = std::clamp<std::size_t>(words.size() / kFewestWordsPerThread, 1, size_);
-  run(static_cast<unsigned>(parts), [&](unsigned part) {
-    const std::size_t first = words.size() * part / parts;
-    job(words.subspan(first, words.size() * (part + 1) / parts - first), first);
-  });
+void Crew::split(Words words, const PartJob& job) {
+  const Parts parts(words, size_, job);
+  run(parts.count, std::cref(parts));
+}
+
+Seconds Crew::time_split(Words words, const PartJob& job) {
+  const Parts parts(words, size_, job);
+  return time(parts.count, std::cref(parts));
 }
 
 }  // namespace clbench

@@ -24,8 +24,12 @@ class Crew {
 
   // The same, timed from when all of the threads are awake until the last job ends.
   Seconds time(unsigned count, const std::function<void(unsigned)>& job);
+
+  using PartJob = std::function<void(Words part, std::size_t first)>;
   // Splits `words` among as many threads as pay off.
-  void split(Words words, const std::function<void(Words part, std::size_t first)>& job);
+  void split(Words words, const PartJob& job);
+  // The same, timed as by time().
+  Seconds time_split(Words words, const PartJob& job);
 
  private:
   struct Pool;

@@ -37,11 +37,11 @@ ComputeKernel matrix_kernel(const std::string& macro, std::size_t value, cl_uint
 
 std::optional<std::string> for_sm_90a(std::string ptx) {
   constexpr std::string_view kTarget = "\n.target sm_90";
+  constexpr std::string_view kLater = "//sm_90a ";
   const std::size_t target = ptx.find(kTarget);
-  if (target == std::string::npos || ptx.find("//sm_90a ") == std::string::npos)
-    return std::nullopt;
+  if (target == std::string::npos || ptx.find(kLater) == std::string::npos) return std::nullopt;
   if (const std::size_t end = target + kTarget.size(); ptx[end] != 'a') ptx.insert(end, "a");
-  return boost::replace_all_copy(ptx, "//sm_90a ", "");
+  return boost::replace_all_copy(ptx, kLater, "");
 }
 
 // NVIDIA's binaries are PTX text. No build option chooses sm_90a: -cl-nv-arch drops the letter.

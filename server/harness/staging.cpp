@@ -17,9 +17,6 @@
 namespace clbench {
 namespace {
 
-// With a second copy queued, the link does not idle while the host notices the first one's end.
-constexpr std::size_t kInFlight = 2;
-
 void copy_words(Words to, Words from, [[maybe_unused]] Stores stores) {
 #ifdef __SSE2__
   constexpr std::size_t kLanes = sizeof(__m128i) / sizeof(Word);
@@ -119,7 +116,7 @@ class Relay {
     while (copied_ < count_ && is_copied_[copied_]) ++copied_;
     for (; !in_flight_.empty() && has_ended(in_flight_.front().moved); in_flight_.pop_front())
       arrived_ = in_flight_.front().end;
-    for (std::size_t end = 0; in_flight_.size() < kInFlight && (end = batch_end()) > sent_;) {
+    for (std::size_t end = 0; in_flight_.size() < kCopiesInFlight && (end = batch_end()) > sent_;) {
       const Words pinned = pinned_part(sent_, end);
       in_flight_.push_back({up_ ? route_.device.write(route_.queue, sent_ * chunk_, pinned)
                                 : route_.device.read(route_.queue, sent_ * chunk_, pinned),
